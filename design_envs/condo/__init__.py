@@ -1,0 +1,1 @@
+"""Assembling a building from a catalogue of components."""
