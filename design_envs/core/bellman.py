@@ -1,0 +1,119 @@
+"""The Bellman backup, and what follows from it at once: the optimum, and the exact return of a policy."""
+
+from typing import Any
+
+import numpy as np
+
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.checks import number, whole_number
+from design_envs.core.compiled import inlined, kernel
+from design_envs.core.model import Dynamics, FiniteModel
+
+
+@inlined
+def action_value(dynamics: Dynamics, state: Any, action: Any, values: Floats, gamma: float) -> float:
+    """The expected reward of an action, plus the discounted value of where it leads."""
+    row = np.uint64(state) * np.uint64(dynamics.rewards.shape[1]) + np.uint64(action)
+    ahead = 0.0
+    for outcome in range(dynamics.row_starts[row], dynamics.row_starts[row + np.uint64(1)]):
+        ahead += dynamics.going_on[outcome] * values[dynamics.next_states[outcome]]
+    return float(dynamics.rewards[np.uint64(state), np.uint64(action)] + gamma * ahead)
+
+
+@kernel
+def sweep(dynamics: Dynamics, values: Floats, gamma: float, improved: Floats, policy: Array) -> None:
+    """Back up every state into `improved`, and note its best action. `improved` may be `values` itself."""
+    for state in range(len(values)):
+        best, best_action = -np.inf, 0
+        for action in range(dynamics.rewards.shape[1]):
+            value = action_value(dynamics, state, action, values, gamma)
+            best_action = action if value > best else best_action
+            best = max(best, value)
+        improved[state], policy[state] = best, best_action
+
+
+def backup(model: FiniteModel, values: Any, gamma: float = 1.0) -> tuple[Floats, Ints]:
+    """The Bellman operator: the best value of each state one step before `values`, and its action."""
+    improved, policy = np.empty(model.n_states), np.empty(model.n_states, np.int64)
+    sweep(model.dynamics, _values_for(model, values), float(gamma), improved, policy)
+    return improved, policy
+
+
+def action_values(model: FiniteModel, values: Any, gamma: float = 1.0) -> Floats:
+    """Q, states × actions, one step before `values`."""
+    return _action_values(model.dynamics, _values_for(model, values), float(gamma))
+
+
+def optimal_return(model: FiniteModel, horizon: int) -> float:
+    """The best expected undiscounted return of an episode of at most `horizon` steps."""
+    values = np.zeros(model.n_states)
+    for _ in range(horizon):
+        values, earlier = backup(model, values)[0], values
+        if np.array_equal(values, earlier):
+            break
+    return float(model.initial @ values)
+
+
+def policy_return(model: FiniteModel, policy: Any, horizon: int, gamma: float = 1.0) -> float:
+    """The exact expected return of a policy over an episode of at most `horizon` steps.
+
+    `policy` holds an action for each state; or whole numbers, steps × states, where it depends on the
+    time; or floats, states × actions, where it is random.
+    """
+    policy, horizon = np.asarray(policy), whole_number("horizon", horizon)
+    actions, shares = np.zeros((0, 0), np.int64), np.zeros((0, 0))
+    if policy.dtype.kind == "f" and policy.shape == model.rewards.shape:
+        if not (policy.min() >= 0 and np.allclose(policy.sum(axis=1), 1)):
+            raise ValueError("a random policy needs probabilities that sum to 1 in each state")
+        shares = np.ascontiguousarray(policy, np.float64)
+    elif policy.dtype.kind in "iu" and policy.shape in ((model.n_states,), (horizon, model.n_states)):
+        if policy.min() < 0 or policy.max() >= model.n_actions:
+            raise ValueError(f"a policy's actions must lie from 0 to {model.n_actions - 1}")
+        actions = np.array(policy, np.int64, ndmin=2)
+    else:
+        raise ValueError(
+            f"a policy is {model.n_states} actions, {horizon} × {model.n_states} actions, or "
+            f"{model.n_states} × {model.n_actions} probabilities, not {policy.dtype} of shape {policy.shape}"
+        )
+    return _follow(model.dynamics, model.initial, actions, shares, horizon, number("gamma", gamma, 0, 1))
+
+
+def _values_for(model: FiniteModel, values: Any) -> Floats:
+    if np.shape(values) != (model.n_states,):
+        raise ValueError(f"expected {model.n_states} values, not the shape {np.shape(values)}")
+    return np.ascontiguousarray(values, np.float64)
+
+
+@kernel
+def _action_values(dynamics: Dynamics, values: Floats, gamma: float) -> Floats:
+    table = np.empty(dynamics.rewards.shape)
+    for state in range(table.shape[0]):
+        for action in range(table.shape[1]):
+            table[state, action] = action_value(dynamics, state, action, values, gamma)
+    return table
+
+
+@kernel
+def _follow(
+    dynamics: Dynamics, initial: Floats, actions: Ints, shares: Floats, horizon: int, gamma: float
+) -> float:
+    """Carry the discounted distribution over states forward, which skips all that the policy never meets."""
+    n_actions, here, total = dynamics.rewards.shape[1], initial.copy(), 0.0
+    for step in range(horizon):
+        ahead = np.zeros(len(here))
+        for state in range(len(here)):
+            if here[state] == 0:
+                continue
+            for action in range(n_actions):
+                if len(actions) == 0:
+                    weight = here[state] * shares[state, action]
+                elif action == actions[min(step, len(actions) - 1), state]:
+                    weight = here[state]
+                else:
+                    continue
+                total += weight * dynamics.rewards[state, action]
+                row = state * n_actions + action
+                for outcome in range(dynamics.row_starts[row], dynamics.row_starts[row + 1]):
+                    ahead[dynamics.next_states[outcome]] += gamma * weight * dynamics.going_on[outcome]
+        here = ahead
+    return total

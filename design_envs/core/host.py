@@ -1,0 +1,163 @@
+"""What the single and the vector environment share: their arguments, and the side door to the truth."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.envs.registration import load_env_creator
+
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.checks import one_of, whole_number
+from design_envs.core.episodes import Episodes
+from design_envs.core.finite import FiniteTask
+from design_envs.core.task import Task
+
+if TYPE_CHECKING:
+    from design_envs.core.model import FiniteModel, ToyTextTable
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+# Each library that reads the mask from a Dict observation has its own name for the other entry.
+OBSERVATION_KEYS = {"action_mask": "observations", "mask": "obs"}
+
+
+class TaskHost:
+    """Runs episodes of a task.
+
+    Args:
+        task: a `Task`, or the import string of its class, which takes the remaining keywords.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        observation: `"index"` observes the state's number, in a finite task.
+        mask_key: `"action_mask"` or `"mask"` puts the mask into a Dict observation, under that key.
+        briefs: `"train"`, `"test"` or a list of numbers: the briefs from which each episode draws one.
+    """
+
+    render_mode: str | None
+
+    def __init__(
+        self,
+        size: int,
+        task: Task | str,
+        render_mode: str | None = None,
+        observation: str = "default",
+        mask_key: str | None = None,
+        briefs: str | Sequence[int] = "train",
+        **task_arguments: Any,
+    ) -> None:
+        if isinstance(task, str):
+            task_class: Any = load_env_creator(task)
+            task = task_class(**task_arguments)
+        elif task_arguments:
+            raise ValueError(f"the task is already made, so it cannot take {', '.join(task_arguments)}")
+        assert isinstance(task, Task)
+        self.task = task
+        self.render_mode = one_of("render_mode", render_mode, [None, *RENDER_MODES])
+        self.mask_key = one_of("mask_key", mask_key, [None, *OBSERVATION_KEYS])
+        self.observes_index = one_of("observation", observation, ["default", "index"]) == "index"
+
+        rules, space = task.rules, copy.deepcopy(task.observation_space)
+        if self.observes_index:
+            if not isinstance(task, FiniteTask) or rules.number is None or task.n_states >= 2**63:
+                raise ValueError("observation='index' needs a finite task with fewer than 2^63 states")
+            rules, space = rules._replace(observe=rules.number), spaces.Discrete(task.n_states)
+        self.episodes = Episodes(task, rules, space, self._brief_numbers(briefs), size)
+        if mask_key is not None:
+            if not isinstance(task.action_space, spaces.Discrete):
+                raise ValueError("mask_key needs a task with Discrete actions")
+            mask_space = spaces.MultiBinary(int(task.action_space.n))
+            space = spaces.Dict({OBSERVATION_KEYS[mask_key]: space, mask_key: mask_space})
+        self._spaces: tuple[spaces.Space[Any], spaces.Space[Any]] = space, copy.deepcopy(task.action_space)
+        if task.reward_space is not None:
+            self.reward_space = copy.deepcopy(task.reward_space)
+            self.reward_dim = task.reward_space.shape[0]
+            self.pareto_front = task.pareto_front
+
+    def optimal_return(self, brief: int | None = None) -> float:
+        """The best expected undiscounted return of an episode, over this environment's briefs or for one.
+
+        `task.optimum_kind` says whether it is exact, an estimate, a bound or the best known.
+        """
+        briefs = self.episodes.brief_pool if brief is None else self._brief_numbers([brief])
+        return self.task.optimal_return(briefs)
+
+    @property
+    def model(self) -> FiniteModel:
+        """The exact model of a finite task."""
+        task, brief = self._finite()
+        return task.model(brief)
+
+    @functools.cached_property
+    def P(self) -> ToyTextTable:
+        """`P[state][action]` lists `(probability, next state, reward, terminated)`, as in Gymnasium."""
+        return self.model.to_table()
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        """The probability that an episode starts in each state."""
+        return self.model.initial.copy()
+
+    def encode(self, observation: Any) -> Any:
+        """The state number of an observation, or the numbers of a batch."""
+        task, brief = self._finite()
+        if self.mask_key is not None:
+            observation = observation[OBSERVATION_KEYS[self.mask_key]]
+        if self.observes_index:
+            numbers = self._state_numbers(observation)
+        else:
+            numbers = task.states(brief).numbers_of(observation)
+        return numbers if numbers.ndim else int(numbers)
+
+    def decode(self, number: Any) -> Any:
+        """The observation of a state number, or the observations of an array of numbers."""
+        task, brief = self._finite()
+        numbers, states = self._state_numbers(number), task.states(brief)
+        observation = numbers[()] if self.observes_index else states.observations.take(numbers, axis=0)
+        return self.pack(observation, states.masks.take(numbers, axis=0))
+
+    def pack(self, observation: Any, mask: Array) -> Any:
+        """The observation as agents get it: with a `mask_key`, a dict that holds the mask too."""
+        if self.mask_key is None:
+            return observation
+        return {OBSERVATION_KEYS[self.mask_key]: observation, self.mask_key: mask.copy()}
+
+    def _frame(self, episode: int) -> str | Array | None:
+        self.episodes.require_start()
+        if self.render_mode is None:
+            return None
+        state = self.episodes.states[episode]
+        return self.task.text(state) if self.render_mode == "ansi" else np.array(self.task.picture(state))
+
+    def _finite(self) -> tuple[FiniteTask, int]:
+        # An AttributeError, so that hasattr(env, "P") tells whether there is one table.
+        if not isinstance(self.task, FiniteTask):
+            raise AttributeError(f"{type(self.task).__name__} is not a finite task, so it has no exact model")
+        if len(self.episodes.brief_pool) > 1:
+            raise AttributeError("each brief has its own model: make the environment with briefs=[number]")
+        return self.task, int(self.episodes.brief_pool[0])
+
+    def _state_numbers(self, given: Any) -> Ints:
+        numbers, count = np.array(given), self._finite()[0].n_states
+        if numbers.dtype.kind not in "iu" or np.any((numbers < 0) | (numbers >= count)):
+            raise ValueError(f"a state number is a whole number from 0 to {count - 1:,}, not {given!r:.200}")
+        return numbers
+
+    def _brief_numbers(self, briefs: str | Sequence[int]) -> Ints:
+        known = self.task.briefs
+        if isinstance(briefs, str):
+            return np.array(known[one_of("briefs", briefs, known)], np.int64)
+        if np.ndim(briefs) != 1 or len(briefs) == 0:
+            raise ValueError(f"briefs must be 'train', 'test' or a list of numbers, not {briefs!r}")
+        numbers = [whole_number("a brief", brief, 0) for brief in briefs]
+        for brief in numbers:
+            if not any(brief in split for split in known.values()):
+                spans = " and ".join(f"{name} {split[0]} to {split[-1]}" for name, split in known.items())
+                raise ValueError(f"there is no brief {brief}; the briefs are {spans}")
+        return np.array(numbers, np.int64)
+
+    def _requested_briefs(self, options: dict[str, Any] | None) -> Ints | None:
+        """The pool for a reset with `options={"brief": number}`."""
+        return self._brief_numbers([options["brief"]]) if options and "brief" in options else None

@@ -1,0 +1,86 @@
+"""The one compiled loop that starts, steps and observes episodes, for any task."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from design_envs.core.arrays import Array, Bools, Ints
+from design_envs.core.chance import below
+from design_envs.core.compiled import inlined, specialise
+from design_envs.core.task import Rules
+
+# What a call is to do.
+STEP, STEP_OR_RESTART, START_CHOSEN, CHECK_ONLY = range(4)
+# A clock counts an episode's steps, or is one of these.
+ENDED, CHOSEN = -1, -2
+# What a call returns, unless it returns the number of an episode whose action lies outside the space.
+DONE, NEEDS_RESET = -1, -2
+
+# `compile_loop` puts a task's own rules in the place of these.
+start: Any = None
+transition: Any = None
+observe: Any = None
+mask: Any = None
+
+
+@functools.cache
+def compile_loop(rules: Rules) -> Callable[..., int]:
+    """The loop, with a task's rules merged into it."""
+    return specialise(_advance, **{**rules._asdict(), "mask": rules.mask or _allow_all})
+
+
+@inlined
+def _allow_all(data: Any, state: Array, allowed: Array) -> None:
+    for action in range(len(allowed)):
+        allowed[action] = 1
+
+
+def _advance(
+    job: int,
+    steady: tuple[Any, int, Ints, Array, Array, Array, Array, Ints, Ints],
+    actions: Array,
+    observations: Array,
+    rewards: Array,
+    terminations: Bools,
+    truncations: Bools,
+    masks: Array,
+) -> int:
+    # Tests of `ndim` cost nothing: numba settles them when it compiles.
+    data, horizon, brief_pool, lowest, highest, states, streams, clocks, briefs = steady
+    if job != START_CHOSEN:
+        for i in range(len(clocks)):
+            if actions.ndim == 1:
+                if not lowest[0] <= actions[i] <= highest[0]:
+                    return i
+            else:
+                for j in range(len(lowest)):
+                    if not lowest[j] <= actions[i, j] <= highest[j]:
+                        return i
+            if job == STEP and clocks[i] == ENDED:
+                return NEEDS_RESET
+    if job == CHECK_ONLY:
+        return DONE
+
+    for i in range(len(clocks)):
+        state, chance = states[i], streams[i]
+        terminated = truncated = False
+        if clocks[i] >= 0 and job != START_CHOSEN:
+            if rewards.ndim == 1:
+                rewards[i], terminated = transition(data, state, actions[i], chance)
+            else:
+                terminated = transition(data, state, actions[i], chance, rewards[i])
+            truncated = clocks[i] + 1 >= horizon
+            clocks[i] = ENDED if terminated or truncated else clocks[i] + 1
+        elif clocks[i] == CHOSEN or job == STEP_OR_RESTART:
+            briefs[i] = brief_pool[below(chance, len(brief_pool)) if len(brief_pool) > 1 else 0]
+            state[:] = 0
+            start(data, state, briefs[i], chance)
+            clocks[i] = 0
+            rewards[i] = 0
+        terminations[i], truncations[i] = terminated, truncated
+        if observations.ndim == 1:
+            observations[i] = observe(data, state)
+        else:
+            observe(data, state, observations[i])
+        mask(data, state, masks[i])
+    return DONE

@@ -1,0 +1,116 @@
+"""The native Gymnasium vector environment of any task."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from design_envs.core import loop
+from design_envs.core.arrays import Array, Bools
+from design_envs.core.checks import whole_number
+from design_envs.core.host import RENDER_MODES, TaskHost
+from design_envs.core.task import Task
+from design_envs.core.window import Window
+
+
+class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
+    """Many episodes, stepped in one compiled call. It equals a `SyncVectorEnv` of `DesignEnv`s.
+
+    It takes their arguments, with `autoreset_mode` and, as `gymnasium.make` does, `max_episode_steps`.
+    In `human` mode it shows the first episode.
+    """
+
+    def __init__(
+        self,
+        task: Task | str,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        **arguments: Any,
+    ) -> None:
+        super().__init__(num_envs, task, **arguments)
+        self.num_envs = self.episodes.size
+        if max_episode_steps is not None:
+            self.episodes.shorten(whole_number("max_episode_steps", max_episode_steps))
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 4, "autoreset_mode": self.autoreset_mode}
+        self.single_observation_space, self.single_action_space = self._spaces
+        self.observation_space, self.action_space = (batch_space(one, num_envs) for one in self._spaces)
+        self._job = loop.STEP_OR_RESTART if self.autoreset_mode is AutoresetMode.NEXT_STEP else loop.STEP
+        self._restarts_at_once = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._everyone = np.ones(num_envs, np.bool_)
+        self._window = Window(self.metadata["render_fps"])
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start episodes: all, or those of `options["reset_mask"]`. `options["brief"]` sets their brief.
+
+        One seed gives the environments `seed`, `seed + 1` and so on; a list gives each its own.
+        """
+        chosen = np.array((options or {}).get("reset_mask", self._everyone))
+        if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,) or not chosen.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
+        briefs = self._requested_briefs(options)
+        if isinstance(seed, Integral):
+            super().reset(seed=whole_number("a seed", seed, 0))
+            seed = range(int(seed), int(seed) + self.num_envs)
+        if seed is not None:
+            if not isinstance(seed, Sequence | np.ndarray) or len(seed) != self.num_envs:
+                raise ValueError(f"seed must be a whole number or a list of {self.num_envs}, not {seed!r}")
+            self.episodes.seed([own if wanted else None for own, wanted in zip(seed, chosen, strict=True)])
+        observations, masks = self.episodes.start(chosen, briefs)
+        if self.render_mode == "human":
+            self.render()
+        return self.pack(observations, masks), self._info_of(chosen, masks)
+
+    def step(self, actions: Any) -> tuple[Any, Array, Bools, Bools, dict[str, Any]]:
+        observations, rewards, terminations, truncations, masks = self.episodes.step(actions, self._job)
+        info: dict[str, Any] = {}
+        if self._restarts_at_once and (ended := terminations | truncations).any():
+            info = self._final_info(ended, observations, masks)
+            observations, masks = self.episodes.start(ended)
+        if self.episodes.masked:
+            info["action_mask"], info["_action_mask"] = masks, self._everyone.copy()
+            if self.mask_key is not None:
+                observations = self.pack(observations, masks)
+        if self.render_mode == "human":
+            self.render()
+        return observations, rewards, terminations, truncations, info
+
+    def _info_of(self, chosen: Bools, masks: Array) -> dict[str, Any]:
+        if not self.episodes.masked:
+            return {}
+        return {"action_mask": masks * chosen[:, None], "_action_mask": chosen.copy()}
+
+    def _final_info(self, ended: Bools, observations: Array, masks: Array) -> dict[str, Any]:
+        final = np.full(self.num_envs, None, dtype=object)
+        for i in np.flatnonzero(ended).tolist():
+            final[i] = self.pack(observations[i], masks[i])
+        return {
+            "final_obs": final,
+            "_final_obs": ended.copy(),
+            "final_info": self._info_of(ended, masks),
+            "_final_info": ended.copy(),
+        }
+
+    def action_masks(self) -> Bools:
+        """Which actions have an effect now: a row an environment."""
+        allowed: Bools = self.episodes.observe()[1].astype(np.bool_)
+        return allowed
+
+    def designs(self) -> list[dict[str, Any]]:
+        """Each environment's design as it stands, with its figures."""
+        self.episodes.require_start()
+        return [self.task.describe(state) for state in self.episodes.states]
+
+    def render(self) -> Any:
+        if self.render_mode == "human":
+            return self._window.show(np.asarray(self._frame(0)))
+        return tuple(map(self._frame, range(self.num_envs)))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._window.close()

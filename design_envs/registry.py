@@ -1,0 +1,38 @@
+"""The Gymnasium IDs, and how a task gets one."""
+
+from typing import Any
+
+import gymnasium
+
+NAMESPACE = "DesignEnvs"
+
+TASKS = {
+    "Condo-v0": "design_envs.condo.assembly:Condo",
+    "CondoPaper-v0": "design_envs.condo.paper:CondoPaper",
+}
+
+
+def register(env_id: str, task: str, **defaults: Any) -> None:
+    """Give a task, named as `"module:Class"`, an ID for `gymnasium.make` and `gymnasium.make_vec`.
+
+    No wrapper is added: the environment itself keeps its time limit and refuses a step before a reset,
+    and Gymnasium's checker takes no vector rewards.
+    """
+    gymnasium.register(
+        env_id,
+        entry_point="design_envs.core.env:DesignEnv",
+        vector_entry_point="design_envs.core.vector:DesignVectorEnv",
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs={"task": task, **defaults},
+    )
+
+
+def env_ids() -> list[str]:
+    """The IDs of our environments, with their namespace."""
+    return [f"{NAMESPACE}/{name}" for name in TASKS]
+
+
+def register_all() -> None:
+    for env_id, task in zip(env_ids(), TASKS.values(), strict=True):
+        register(env_id, task)
