@@ -1,0 +1,1 @@
+"""Design thinking in the Function-Behaviour-Structure model: logs, their coding, and two environments."""

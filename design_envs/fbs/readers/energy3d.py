@@ -1,0 +1,150 @@
+"""Read the log that Energy3D writes at each launch.
+
+Only the names of actions, the last yearly energy and the last cost leave this module. Payloads, which
+hold login names and notes, do not.
+"""
+
+import json
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from design_envs.core.arrays import Bools, Floats, Ints
+from design_envs.fbs.readers.records import BROKEN, UNBALANCED, Keys, Records, scan
+from design_envs.fbs.readers.trail import DATE_ORDERS, NotALogError, Reading, Trail, counted_at
+
+MAX_BYTES = 2 * 1024**3
+_LIST = re.compile(rb'"Activities"\s*:\s*\[')
+_RECORD = re.compile(rb'\{\s*"Timestamp"')
+_TIME = re.compile(rb'"Timestamp"\s*:\s*"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)')
+_CLOSING = re.compile(rb"\]\s*\}\s*\Z")
+_NAME = re.compile(r"[A-Z][A-Za-z0-9 ()&/+-]{1,99}")
+_TAB = re.compile(rb'"\s*:\s*"([A-Za-z ]{1,20})"')
+_NUMBER = rb'"\s*:\s*(-?\d(?:[.,]?\d)*(?:E-?\d+)?)'
+_FULL_YEAR = re.compile(rb'"Months"\s*:\s*12\b')
+_NET_CONSUMED = re.compile(rb'"Net"\s*:\s*\{[^{}]*"Total' + _NUMBER)
+_ALL_PANELS_YIELD = re.compile(rb'"All"\s*,\s*"Solar"\s*:\s*\{[^{}]*"Total' + _NUMBER)
+_AMOUNT = re.compile(rb'"Amount' + _NUMBER)
+_FREE_TEXT, _SUMMARY, _UNREADABLE = ("Note", "Save"), "Event String", ""
+
+
+def read_energy3d(path: Path) -> Reading:
+    """The actions of one log, in the file's order, with whatever is wrong with it."""
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path} is larger than {MAX_BYTES >> 30} GB, the limit for one Energy3D log")
+    return parse_energy3d(path.read_bytes())
+
+
+def parse_energy3d(data: bytes) -> Reading:
+    """As `read_energy3d`, from the file's bytes."""
+    first = _RECORD.search(data)
+    opening = _LIST.search(data, 0, first.start() if first else len(data))
+    if not (opening or first):
+        text = data.strip(b"\0 \t\r\n{")
+        if len(text) > 50 or not (b'"Version"'.startswith(text[:9]) or b'"Activities"'.startswith(text[:12])):
+            raise NotALogError("holds no Energy3D records")
+        return Reading(losses=["is empty"])
+    records, keys = scan(data, opening.end() if opening else first.start() if first else 0)
+    names, actions = _names(data, keys)
+
+    def named(*wanted: str) -> Bools:
+        return np.isin(actions, [number for number, name in enumerate(names) if name in wanted])
+
+    def records_with(chosen: Bools) -> Bools:
+        return np.bincount(keys.record[chosen], minlength=len(records.start)) > 0
+
+    summary = records_with(named(_SUMMARY))
+    kept = (records.state != BROKEN)[keys.record] & (records.timed == 1)[keys.record]
+    kept &= ~named(_SUMMARY, _UNREADABLE)
+    _ignore_keys_in_free_text(data, records, keys, named(*_FREE_TEXT), kept)
+    saved = records_with(kept)
+    lost = ~saved & ~summary | records_with(named(_UNREADABLE)) & ~records_with(named(*_FREE_TEXT))
+
+    reading = Reading(names, [Trail(None, actions[kept], _launch_times(data, int(kept.sum())))])
+    if not opening:
+        reading.losses.append("has lost its opening lines")
+    if lost.any():
+        where = _where(data, records.start[lost])
+        last_alone = lost[-1] and lost.sum() == 1
+        reading.losses.append(f"lost {where.replace('1 record', 'its last record') if last_alone else where}")
+    if (mended := saved & ~lost & (records.state == UNBALANCED)).any():
+        reading.losses.append(
+            f"kept the action of {_where(data, records.start[mended])} with a damaged value"
+        )
+    if not _CLOSING.search(data[-200:]) and not lost[-1:].any():
+        reading.losses.append("was never closed, as after a crash; all its whole records were read")
+
+    def payloads(*endings: str) -> list[tuple[int, int]]:
+        chosen = np.flatnonzero(kept & named(*(name for name in names if name.endswith(endings))))[::-1]
+        return list(zip(keys.end[chosen].tolist(), records.end[keys.record[chosen]].tolist(), strict=True))
+
+    reading.net_energy = _net_energy(data, payloads("EnergyAnnualAnalysis", "PvAnnualAnalysis"))
+    reading.cost = _cost(data, payloads("Cost"))
+    return reading
+
+
+def _names(data: bytes, keys: Keys) -> tuple[list[str], Ints]:
+    """The distinct names, and each key's place among them. A graph tab is named with its payload."""
+    _, firsts, actions = np.unique(keys.digest, return_index=True, return_inverse=True)
+    texts = (data[keys.start[key] : keys.end[key]].decode("ascii", "replace") for key in firsts)
+    names = [text if _NAME.fullmatch(text) else _UNREADABLE for text in texts]
+    if "Graph Tab" in names:
+        tabs: dict[bytes, int] = {}
+        for key in np.flatnonzero(actions == names.index("Graph Tab")):
+            if tab := _TAB.match(data, keys.end[key]):
+                actions[key] = tabs.setdefault(tab[1], len(names) + len(tabs))
+        names += [f"Graph Tab: {tab.decode()}" for tab in tabs]
+    return names, actions
+
+
+def _ignore_keys_in_free_text(data: bytes, records: Records, keys: Keys, free: Bools, kept: Bools) -> None:
+    """Quotes in a note are not escaped, so what follows one counts only if its record is sound JSON."""
+    for key in np.flatnonzero(free[:-1] & (keys.record[:-1] == keys.record[1:])):
+        record = keys.record[key]
+        try:
+            json.loads(data[records.start[record] : records.end[record]].decode("latin-1"), strict=False)
+        except (ValueError, RecursionError):
+            kept[key + 1 : np.searchsorted(keys.record, record, side="right")] = False
+
+
+def _where(data: bytes, starts: Ints) -> str:
+    lines = [data.count(b"\n", 0, start) + 1 for start in starts[:10]]
+    return counted_at(lines, "record", len(starts))
+
+
+def _launch_times(data: bytes, count: int) -> Floats | None:
+    """The first time stamp for every action, so that the order within a file is kept."""
+    for stamp in _TIME.finditer(data):
+        try:
+            seconds = np.datetime64(stamp[1].decode(), "s").astype(np.float64)
+        except ValueError:
+            continue
+        return np.broadcast_to(seconds, (len(DATE_ORDERS), count))
+    return None
+
+
+def _net_energy(data: bytes, newest_first: list[tuple[int, int]]) -> float:
+    for start, end in newest_first:
+        if _FULL_YEAR.search(data, start, end):
+            if consumed := _NET_CONSUMED.search(data, start, end):
+                return -_number(consumed[1])
+            if produced := _ALL_PANELS_YIELD.search(data, start, end):
+                return _number(produced[1])
+    return math.nan
+
+
+def _cost(data: bytes, newest_first: list[tuple[int, int]]) -> float:
+    for start, end in newest_first:
+        if amounts := _AMOUNT.findall(data, start, end):
+            return sum(map(_number, amounts))
+    return math.nan
+
+
+def _number(text: bytes) -> float:
+    """The logger prints energies to two decimals, so a comma before three digits separates thousands."""
+    try:
+        return float(re.sub(rb"[.,](?=\d{3}[.,])|,(?=\d{3}$)", b"", text).replace(b",", b"."))
+    except ValueError:
+        return math.nan

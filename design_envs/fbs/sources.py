@@ -1,0 +1,82 @@
+"""Turn the arguments that the two environments share into a cohort or a matrix."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from design_envs.core import checks
+from design_envs.core.arrays import Floats
+from design_envs.fbs.cohort import Cohort
+from design_envs.fbs.logs import Logs
+from design_envs.fbs.scheme import BUILT_IN_STAGES, MAX_STAGES, UNMATCHED, Scheme, plain
+from design_envs.fbs.synthetic import synthetic_logs
+from design_envs.tables import read_table
+
+_READING_OPTIONS = ("dates", "per_file", "show_names")
+_ROUNDING = 0.03  # a printed row of two-digit probabilities can miss 1 by this much
+
+
+def load_cohort(
+    cohort: str | None, logs: str | Sequence[str] | None, scheme: str, reading: Mapping[str, Any] | None
+) -> Cohort:
+    """A user's `logs` or else a synthetic `cohort`, coded."""
+    if logs is None:
+        if reading:
+            raise ValueError("reading holds options for logs, so it needs logs")
+        found = synthetic_logs(cohort or "home")
+    elif cohort is not None:
+        raise ValueError("give a synthetic cohort or your own logs, not both")
+    else:
+        from design_envs.fbs.readers import read_logs
+
+        for option in reading or {}:
+            checks.one_of("an option of reading", option, _READING_OPTIONS)
+        found = read_logs(logs, **(reading or {}))
+    chosen = found.scheme(scheme, "six")
+    coded = found.code(chosen)
+    if logs is not None:
+        _warn_of_losses(found, chosen)
+    return coded
+
+
+def _warn_of_losses(logs: Logs, scheme: Scheme) -> None:
+    unmatched = sum(row.times for row in logs.tally(scheme) if row.outcome == scheme.outcome(UNMATCHED))
+    problems = [*logs.notes, *[f"Actions that match no rule: {unmatched:,}."] * bool(unmatched)]
+    if problems:
+        more = " `design-envs logs` lists everything." * (len(problems) > 3 or unmatched > 0)
+        warnings.warn(" ".join(problems[-3:]) + more, stacklevel=2)
+
+
+def load_matrix(matrix: Any) -> tuple[Floats, tuple[str, ...]]:
+    """A transition matrix, from nested lists or from a table's path, with the names of its stages."""
+    values, names = _read_matrix(matrix) if isinstance(matrix, str | os.PathLike) else (matrix, ())
+    try:
+        rewards = np.array(values, np.float64, order="C")
+    except (TypeError, ValueError):
+        raise ValueError("matrix must be a square list of lists of numbers, or the path of a table") from None
+    if rewards.ndim != 2 or not 2 <= len(rewards) == rewards.shape[1] <= MAX_STAGES:
+        raise ValueError(f"matrix must be square, with 2 to {MAX_STAGES} rows, not of shape {rewards.shape}")
+    for number, row in enumerate(rewards, 1):
+        if not (row.min() >= 0 and (abs(row.sum() - 1) <= _ROUNDING or row.sum() == 0)):
+            raise ValueError(f"row {number} of the matrix must be probabilities that sum to 1, or all be 0")
+    built_in = {len(stages): stages for stages in BUILT_IN_STAGES.values()}
+    return rewards, names or built_in.get(len(rewards)) or tuple(f"Stage {n}" for n in range(len(rewards)))
+
+
+def _read_matrix(path: Any) -> tuple[Floats, tuple[str, ...]]:
+    """The header names the next stages. A first column may name the stage of each row, in any order."""
+    table = read_table(path)
+    labelled = len(table.names) == len(table) + 1 and not table.is_numeric(0)
+    names = table.names[labelled:]
+    if len(names) != len(table):
+        raise ValueError(f"{path}: a matrix needs a header that names the stages, and a row for each of them")
+    values = np.column_stack([table.numbers(place) for place in range(labelled, len(table.names))])
+    if labelled:
+        rows = list(map(plain, table.text(0)))
+        if sorted(rows) != sorted(set(map(plain, names))):
+            raise ValueError(f"{path}: the first column must name the same stages as the header, once each")
+        values = values[[rows.index(plain(name)) for name in names]]
+    return values, names
