@@ -1,0 +1,1 @@
+"""Studies of the self-shading building: its check against Radiance, and the search of its paper."""

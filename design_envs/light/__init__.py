@@ -1,0 +1,17 @@
+"""Sun and daylight on any scene of axis-aligned rectangles."""
+
+from design_envs.light.daylight import illuminance
+from design_envs.light.lattice import fibonacci_lattice
+from design_envs.light.scene import Face, Rectangle, Scene
+from design_envs.light.sun import beam_on_windows, sun_directions, turned
+
+__all__ = [
+    "Face",
+    "Rectangle",
+    "Scene",
+    "beam_on_windows",
+    "fibonacci_lattice",
+    "illuminance",
+    "sun_directions",
+    "turned",
+]

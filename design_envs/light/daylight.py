@@ -1,0 +1,94 @@
+"""Daylight under the CIE overcast sky, by ray casting and radiosity.
+
+Both sides of each face, and the ground nearby, are cut into patches. Rays from each patch find what share
+of its light comes from the sky and from every other patch, through any number of panes. Solving those
+equations gives all bounces at once. Sensors then gather from the sky and the lit patches in the same way.
+"""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from design_envs.core.arrays import Array, Floats
+from design_envs.core.compiled import kernel
+from design_envs.light import glass
+from design_envs.light.lattice import fans
+from design_envs.light.patches import Gatherers, cut
+from design_envs.light.rays import new_bundle
+from design_envs.light.scene import Face, Rectangle, Scene
+from design_envs.light.views import gather
+
+SENSORS_AT_ONCE = 128
+GROUND_GAP = 0.01
+TOLERANCE = 1e-3
+
+
+def illuminance(
+    faces: Sequence[Face],
+    sensors: ArrayLike,
+    transmittance: float,
+    *,
+    sky_lux: float = 5000.0,
+    ground_reflectance: float = 0.2,
+    patch_size: float = 4.0,
+    patch_rays: int = 128,
+    sensor_rays: int = 768,
+) -> Floats:
+    """Lux on upward-facing `sensors` (rows of x, y, z), among `faces` that stand on ground at z = 0.
+
+    `sky_lux` is what the sky gives in the open, and `transmittance` is that of every window, head on.
+    A `patch_size` of a quarter of a room's width is enough.
+    """
+    points = np.asarray(sensors, np.float32)
+    if points.ndim != 2 or points.shape[1] != 3 or not np.isfinite(points).all():
+        raise ValueError("sensors must be rows of finite x, y and z")
+    if not 0 <= transmittance <= 1:
+        raise ValueError(f"transmittance must be from 0 to 1, not {transmittance}")
+    if not 0 <= sky_lux < np.inf:
+        raise ValueError(f"sky_lux must be finite and not negative, not {sky_lux}")
+    if not (0 < patch_size < np.inf and patch_rays >= 1 and sensor_rays >= 1):
+        raise ValueError("patch_size, patch_rays and sensor_rays must be positive")
+    scene = Scene.of([*faces, _ground(faces, ground_reflectance, patch_size)])
+    grids, patches = cut(scene, patch_size)
+    pane, bundle, count = glass.pane(transmittance), new_bundle(), len(patches.axis)
+
+    def views(gatherers: Gatherers, rays: int) -> Array:
+        """A row for each gatherer: the weight of each patch's irradiance in its own, and last the sky's."""
+        seen = np.zeros((len(gatherers.axis), count + 1), np.float32)
+        gather(scene, grids, pane, float(ground_reflectance), gatherers, fans(rays), bundle, seen)
+        return seen
+
+    light = _bounce(views(patches, patch_rays))
+    lux = np.empty(len(points))
+    for start in range(0, len(points), SENSORS_AT_ONCE):
+        some = np.ascontiguousarray(points[start : start + SENSORS_AT_ONCE])
+        upward = Gatherers(some, np.zeros_like(some), np.full(len(some), 2), np.full(len(some), 1))
+        lux[start : start + len(some)] = np.einsum("sp,p", views(upward, sensor_rays), light)
+    return lux * sky_lux
+
+
+def _ground(faces: Sequence[Face], reflectance: float, patch_size: float) -> Face:
+    """The ground that the faces darken. Beyond it, the ground counts as open to the whole sky."""
+    corners = np.array([end for face in faces for end in face.rectangle] or [(0.0, 0.0, 0.0)], float)
+    margin = patch_size * max(np.ceil(corners[:, 2].max() / patch_size), 1)
+    (west, south, _), (east, north, _) = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+    return Face(Rectangle((west, south, -GROUND_GAP), (east, north, -GROUND_GAP)), 1, reflectance, 0.0)
+
+
+@functools.partial(kernel, fastmath=True)
+def _bounce(views: Array) -> Array:
+    """Each patch's irradiance as a share of the open sky's, and last a 1 for the sky, by Gauss-Seidel."""
+    light = np.zeros(views.shape[1], np.float32)
+    light[-1] = 1
+    rising = True
+    while rising:
+        rising = False
+        for patch in range(len(views)):
+            total = np.float32(0)
+            for other in range(len(light)):
+                total += views[patch, other] * light[other]
+            rising |= total > light[patch] * (1 + TOLERANCE) + 1e-7
+            light[patch] = total
+    return light

@@ -1,0 +1,62 @@
+"""Find the first face that each ray of a bundle meets.
+
+Scenes have tens of faces, so every face is tried against the whole bundle, in a loop that the compiler
+turns into vector instructions. That beats walking a tree with one ray at a time.
+"""
+
+import numpy as np
+
+from design_envs.core.arrays import Array
+from design_envs.core.compiled import inlined
+from design_envs.light.scene import Scene
+
+# The rows of a bundle, which has a column for each ray. The first three names each start x, y and z rows.
+ORIGIN, DIRECTION, INVERSE, NEAR, FAR, FACE, WEIGHT, SOURCE, ROWS = 0, 3, 6, 9, 10, 11, 12, 13, 14
+BUNDLE = 512
+# Faces overlap by SEAL, so that no ray slips through a corner. Rays start LIFT off their surface.
+SEAL = np.float32(2e-4)
+LIFT = np.float32(1e-3)
+
+
+@inlined
+def cast(scene: Scene, bundle: Array, count: int, axis: int, side: int, start: float) -> None:
+    """Set FACE (-1 for none) and FAR of the first `count` rays to their first hit beyond NEAR.
+
+    All rays leave the plane at `start` on `axis` towards `side` (+1 or -1), so faces behind it are skipped.
+    """
+    # `bundle` is flat, with rows at fixed offsets: the compiler can then see that no two rows overlap.
+    for ray in range(count):
+        bundle[FAR * BUNDLE + ray] = np.inf
+        bundle[FACE * BUNDLE + ray] = -1
+    for face in range(len(scene.axis)):
+        ahead = scene.high[face, axis] > start if side > 0 else scene.low[face, axis] < start
+        if not ahead:
+            continue
+        if scene.axis[face] == 0:
+            _try_face(scene, face, bundle, count, 0, 1, 2)
+        elif scene.axis[face] == 1:
+            _try_face(scene, face, bundle, count, 1, 2, 0)
+        else:
+            _try_face(scene, face, bundle, count, 2, 0, 1)
+
+
+@inlined
+def _try_face(scene: Scene, face: int, bundle: Array, count: int, n: int, u: int, v: int) -> None:
+    plane, number = scene.low[face, n], np.float32(face)
+    u_low, u_high = scene.low[face, u] - SEAL, scene.high[face, u] + SEAL
+    v_low, v_high = scene.low[face, v] - SEAL, scene.high[face, v] + SEAL
+    for ray in range(count):
+        far, met = bundle[FAR * BUNDLE + ray], bundle[FACE * BUNDLE + ray]
+        distance = (plane - bundle[(ORIGIN + n) * BUNDLE + ray]) * bundle[(INVERSE + n) * BUNDLE + ray]
+        at_u = bundle[(ORIGIN + u) * BUNDLE + ray] + distance * bundle[(DIRECTION + u) * BUNDLE + ray]
+        at_v = bundle[(ORIGIN + v) * BUNDLE + ray] + distance * bundle[(DIRECTION + v) * BUNDLE + ray]
+        inside = (at_u >= u_low) & (at_u <= u_high) & (at_v >= v_low) & (at_v <= v_high)
+        hit = inside & (distance > bundle[NEAR * BUNDLE + ray]) & (distance < far)
+        bundle[FAR * BUNDLE + ray] = distance if hit else far
+        bundle[FACE * BUNDLE + ray] = number if hit else met
+
+
+def new_bundle() -> Array:
+    """Room for `BUNDLE` rays, aligned to a cache line."""
+    room = np.zeros(ROWS * BUNDLE + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: ROWS * BUNDLE]

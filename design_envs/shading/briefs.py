@@ -1,0 +1,109 @@
+"""Numbered briefs, and the utility that a brief gives a design."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.chance import below, new_streams, uniform
+from design_envs.core.compiled import inlined, kernel
+from design_envs.shading.factors import GENES, ROTATION, Factors, performance_of
+
+SPLITS = {"train": range(1000), "test": range(1000, 1100)}
+
+# A brief's limits lie just beyond the figures of one design, so it can be met. That design is the best of
+# a few random ones for a client with other weights, so the limits bind.
+RIVALS = 12
+LEAST_SLACK, MOST_SLACK = 0.04, 0.12  # as shares of an objective's range
+MOST_OF_COMPASS = 2 / 3
+# The utility lost, by a design that is turned wrongly, for each quarter turn to a rotation that is allowed.
+QUARTER_TURN = 0.3
+
+
+class Scale(NamedTuple):
+    """Turns objectives into merits, which run from 0 (the worst in the space) to 1 (the best)."""
+
+    worst: Floats
+    per_unit: Floats
+
+
+class Briefs(NamedTuple):
+    """A row for each brief."""
+
+    weights: Floats
+    limits: Floats  # the least merit in each objective
+    misfit: Floats  # for each rotation: 0 if the site allows it, and otherwise how far off it is
+
+
+def scale_of(factors: Factors) -> Scale:
+    """The range of each objective over all designs."""
+    sun = (
+        factors.gain[:, None, :, None]
+        * np.stack([factors.solar.max((0, 2)), factors.solar.min((0, 2))], 1)[:, None, None]
+    )
+    heat = factors.conduction[..., None] + sun + factors.rttv
+    prices = np.array([factors.facade_price.max(), factors.facade_price.min()])
+    cost = factors.facade_area[:, None] * prices + factors.slab_cost[:, None]
+    worst = np.array([heat.max(), cost.max(), factors.daylight.min()])
+    span = np.array([heat.min(), cost.min(), factors.daylight.max()]) - worst
+    return Scale(worst, 1 / np.where(span == 0, [-1.0, -1.0, 1.0], span))
+
+
+@inlined
+def merits(scale: Scale, objectives: tuple[float, float, float]) -> tuple[float, float, float]:
+    """The three objectives, each from 0 to 1."""
+    worst, per_unit = scale
+    heat, cost, light = objectives
+    return (heat - worst[0]) * per_unit[0], (cost - worst[1]) * per_unit[1], (light - worst[2]) * per_unit[2]
+
+
+@inlined
+def utility(briefs: Briefs, brief: int, merit: tuple[float, float, float], rotation: int) -> float:
+    """The weighted mean of the merits or, if a limit is broken, minus the total distance to the limits."""
+    worth, shortfall = 0.0, briefs.misfit[brief, rotation]
+    for objective in range(3):
+        worth += briefs.weights[brief, objective] * merit[objective]
+        shortfall += max(briefs.limits[brief, objective] - merit[objective], 0.0)
+    return -shortfall if shortfall > 0 else worth
+
+
+def make_briefs(factors: Factors, scale: Scale, sizes: Ints) -> Briefs:
+    """Every brief. Each depends on its own number and on the building alone."""
+    count = SPLITS["test"].stop
+    briefs = Briefs(np.empty((count, 3)), np.empty((count, 3)), np.empty((count, sizes[ROTATION])))
+    _draw(factors, scale, sizes, new_streams(range(2**40, 2**40 + count)), briefs)
+    return briefs
+
+
+@kernel
+def _draw(factors: Factors, scale: Scale, sizes: Ints, streams: Array, briefs: Briefs) -> None:
+    genes, taste = np.empty(GENES, np.int64), np.empty(3)
+    # A site fixes the long axis, not its sense, so that twins fit the same sites.
+    axes = sizes[ROTATION] // 2
+    for brief, chance in enumerate(streams):
+        _draw_weights(briefs.weights[brief], chance)
+        first, width = below(chance, axes), 1 + below(chance, max(int(axes * MOST_OF_COMPASS), 1))
+        for rotation in range(2 * axes):
+            past = (rotation - first) % axes
+            steps = 0 if past < width else min(past - width + 1, axes - past)
+            briefs.misfit[brief, rotation] = QUARTER_TURN * 2 * steps / axes
+
+        _draw_weights(taste, chance)
+        best, model = -1.0, (0.0, 0.0, 0.0)
+        for _ in range(RIVALS):
+            for gene in range(ROTATION):
+                genes[gene] = below(chance, sizes[gene])
+            genes[ROTATION] = (first + below(chance, width)) % axes
+            merit = merits(scale, performance_of(factors, genes))
+            liking = taste[0] * merit[0] + taste[1] * merit[1] + taste[2] * merit[2]
+            if liking > best:
+                best, model = liking, merit
+        for objective in range(3):
+            slack = LEAST_SLACK + (MOST_SLACK - LEAST_SLACK) * uniform(chance)
+            briefs.limits[brief, objective] = max(model[objective] - slack, -1e-9)
+
+
+@inlined
+def _draw_weights(weights: Floats, chance: Array) -> None:
+    one, two = uniform(chance), uniform(chance)
+    weights[0], weights[1], weights[2] = min(one, two), abs(one - two), 1 - max(one, two)

@@ -1,0 +1,257 @@
+"""The parametric building: name its designs and evaluate them."""
+
+import dataclasses
+import functools
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.evolution.genome import Genome
+from design_envs.shading import forms, physics, tables
+from design_envs.shading.assumptions import Changes, Glazing, Wall, read_assumptions
+from design_envs.shading.factors import (
+    GENES,
+    GLAZING,
+    HEIGHT,
+    ROTATION,
+    WALL,
+    Factors,
+    factors_of,
+    look_up,
+)
+
+GENE_NAMES = ("core", *(f"side_{n}" for n in range(1, 7)), "window_height", "wall", "glazing", "rotation")
+OBJECTIVES = ("thermal_transfer", "cost", "daylight")
+SIGNS = np.array([1.0, 1.0, -1.0])  # turns objectives into losses, of which less is always better
+
+
+class Design(NamedTuple):
+    """A design in a designer's terms: metres, the names of materials, and degrees clockwise."""
+
+    core: int
+    sides: str
+    window_height: float
+    wall: str
+    glazing: str
+    rotation: float = 0.0
+
+
+class Figures(NamedTuple):
+    """The three objectives, then features. Each is a number for one design, and an array for a batch."""
+
+    thermal_transfer: Any  # ETTV + RTTV, in W/m²
+    cost: Any
+    daylight: Any  # the share of the floor that reaches the target
+    ettv: Any
+    shape_factor: Any  # the area of walls, roofs, soffits and ground floor over the volume, in 1/m
+    window_to_wall_ratio: Any
+    supported: Any
+
+
+Designs = Design | Sequence[Design] | ArrayLike
+
+
+class Building:
+    """The design space of the self-shading building.
+
+    `changes` replaces dimensions or materials: a dict, or the path of a TOML file like `data/building.toml`.
+    Methods take one design or a batch, as `Design`s or as rows of genes. A gene is the place of a value
+    in its list, in the order of `GENE_NAMES`.
+    """
+
+    def __init__(self, changes: Changes = None) -> None:
+        self.assumptions = given = read_assumptions(changes)
+        choices = [len(given.window_heights), len(given.walls), len(given.glazings), given.rotations]
+        self.sizes: Ints = np.array([forms.COLUMNS, *[forms.ROWS] * forms.SIDES, *choices], np.int64)
+
+    def __len__(self) -> int:
+        return math.prod(self.sizes.tolist())
+
+    @functools.cached_property
+    def factors(self) -> Factors:
+        """The tables behind `evaluate`. New dimensions or transmittances cast their rays once, here."""
+        given = self.assumptions
+        return factors_of(given, tables.solar_table(given), tables.daylight_table(given))
+
+    @property
+    def genome(self) -> Genome:
+        """The genes, as the genetic operators take them."""
+        kinds = {"core": "integer", "window_height": "integer", "rotation": "circular"}
+        return Genome.of(
+            [
+                (kinds.get(name, "choice"), 0, size - 1)
+                for name, size in zip(GENE_NAMES, self.sizes.tolist(), strict=True)
+            ]
+        )
+
+    def evaluate(self, designs: Designs) -> Figures:
+        """The figures of designs of the space, from the tables."""
+        genes = self.genes(designs)
+        glazed = (
+            np.array(self.assumptions.window_heights)[genes[..., HEIGHT]] / self.assumptions.storey_height
+        )
+        return self._figures(self.objectives(genes), _forms(genes), glazed)
+
+    def objectives(self, designs: Designs) -> Floats:
+        """Thermal transfer, cost and daylight along the last axis: the quickest way to evaluate a batch."""
+        genes = self._unchecked(designs)
+        figures = np.empty((*genes.shape[:-1], 3))
+        if look_up(self.factors, self.sizes, genes.reshape(-1, GENES), figures.reshape(-1, 3)) >= 0:
+            self._check(genes)
+        return figures
+
+    def simulate(self, designs: Designs) -> Figures:
+        """The figures by casting rays, with no table. A `Design` may have any window height and rotation."""
+        single = isinstance(designs, Design)
+        if not single and not _are_designs(designs):
+            genes = self.genes(designs)
+            single, designs = genes.ndim == 1, [self.design(row) for row in genes.reshape(-1, GENES)]
+        batch: Any = [designs] if isinstance(designs, Design) else designs
+        rows = np.array([self._simulate(design) for design in batch]).reshape(-1, 5)
+        rows = rows[0] if single else rows
+        return self._figures(rows[..., :3], rows[..., 3].astype(np.int64), rows[..., 4])
+
+    def genes(self, designs: Designs) -> Ints:
+        """Designs as checked rows of genes."""
+        genes = self._unchecked(designs)
+        self._check(genes)
+        return genes
+
+    def design(self, genes: ArrayLike) -> Design:
+        """One row of genes in a designer's terms."""
+        row, given = self.genes(genes), self.assumptions
+        if row.ndim != 1:
+            raise ValueError(f"design takes one row of genes, not an array of shape {row.shape}")
+        return Design(
+            int(row[0]),
+            "".join(map(str, row[1:HEIGHT])),
+            given.window_heights[row[HEIGHT]],
+            given.walls[row[WALL]].name,
+            given.glazings[row[GLAZING]].name,
+            given.bearings[row[ROTATION]],
+        )
+
+    def all_genes(self) -> Ints:
+        """Every design, as rows of genes. A design's row is its `number`."""
+        return np.ascontiguousarray(np.indices(self.sizes.tolist(), np.int32).reshape(GENES, -1).T, np.int64)
+
+    def number(self, designs: Designs) -> Any:
+        """The place of each design in `all_genes`."""
+        return np.ravel_multi_index(tuple(np.moveaxis(self.genes(designs), -1, 0)), self.sizes.tolist())
+
+    def numbered(self, numbers: ArrayLike) -> Ints:
+        """The genes of the designs at these places in `all_genes`."""
+        return np.stack(np.unravel_index(np.asarray(numbers, np.int64), self.sizes.tolist()), axis=-1)
+
+    def twin(self, designs: Designs) -> Ints:
+        """The other genes of the same building: the form that a half turn gives, turned half way round."""
+        genes = self.genes(designs).copy()
+        genes[..., :HEIGHT] = forms.DIGITS[forms.TWIN[_forms(genes)]]
+        genes[..., ROTATION] = (genes[..., ROTATION] + self.sizes[ROTATION] // 2) % self.sizes[ROTATION]
+        return genes
+
+    def canonical(self, designs: Designs) -> Ints:
+        """Of each design and its twin, the one whose core is in column 0 or 1."""
+        genes = self.genes(designs)
+        return np.where(genes[..., :1] < forms.COLUMNS // 2, genes, self.twin(genes))
+
+    def _unchecked(self, designs: Designs) -> Ints:
+        if isinstance(designs, Design):
+            return np.array(self._genes_of(designs), np.int64)
+        if _are_designs(designs):
+            batch: Any = designs
+            return np.array([self._genes_of(design) for design in batch], np.int64).reshape(-1, GENES)
+        given = np.asarray(designs)
+        if given.dtype.kind not in "iuf" or given.shape[-1:] != (GENES,):
+            raise ValueError(f"a design is a Design or a row of {GENES} genes: {', '.join(GENE_NAMES)}")
+        if given.dtype.kind == "f" and not ((given == np.rint(given)) & (abs(given) < 1e9)).all():
+            raise ValueError("genes must be whole numbers: each is the place of a value in its list")
+        return np.ascontiguousarray(given, np.int64)
+
+    def _check(self, genes: Ints) -> None:
+        outside = (genes < 0) | (genes >= self.sizes)
+        if outside.any():
+            place = tuple(np.argwhere(outside)[0])
+            name, last = GENE_NAMES[place[-1]], self.sizes[place[-1]] - 1
+            raise ValueError(f"the gene {name} must be from 0 to {last}, not {genes[place]}")
+
+    def _genes_of(self, design: Design) -> list[int]:
+        given = self.assumptions
+        return [
+            *forms.DIGITS[forms.form_number(design.core, design.sides)],
+            _place_of_number(
+                _finite(design.window_height, "window_height"), given.window_heights, "window_height"
+            ),
+            _place_of_name(design.wall, given.walls, "wall"),
+            _place_of_name(design.glazing, given.glazings, "glazing"),
+            _place_of_number(_finite(design.rotation, "rotation") % 360, given.bearings, "rotation"),
+        ]
+
+    def _simulate(self, design: Design) -> list[float]:
+        given, form = self.assumptions, forms.form_number(design.core, design.sides)
+        height, rotation = (
+            _finite(design.window_height, "window_height"),
+            _finite(design.rotation, "rotation"),
+        )
+        if not 0 < height <= given.storey_height:
+            raise ValueError(
+                f"window_height must be above 0 and at most {given.storey_height:g}, not {height:g}"
+            )
+        wall = given.walls[_place_of_name(design.wall, given.walls, "wall")]
+        glazing = given.glazings[_place_of_name(design.glazing, given.glazings, "glazing")]
+        only = dataclasses.replace(given, window_heights=(height,), walls=(wall,), glazings=(glazing,))
+        solar = np.full((forms.FORMS, 1, 1), physics.solar_factors(form, height, [rotation], given))
+        light = np.full((forms.FORMS, 1, 1), physics.daylight(form, height, glazing.transmittance, given))
+        figures = np.empty((1, 3))
+        look_up(factors_of(only, solar, light), self.sizes, np.pad(forms.DIGITS[form], (0, 4))[None], figures)
+        return [*figures[0], form, height / given.storey_height]
+
+    def _figures(self, objectives: Floats, form: Array, glazed: Array) -> Figures:
+        size, storey = self.assumptions.cell_size, self.assumptions.storey_height
+        level_faces = forms.ROOFS + forms.SOFFITS + forms.CELLS // forms.STOREYS
+        shape_factor = (forms.WALLS / size + level_faces / storey) / forms.CELLS
+        heat, cost, light = np.moveaxis(objectives, -1, 0)
+        columns = (
+            heat,
+            cost,
+            light,
+            heat - self.assumptions.rttv,
+            shape_factor[form],
+            glazed,
+            forms.SUPPORTED[form],
+        )
+        return Figures(*(column if objectives.ndim > 1 else column.item() for column in columns))
+
+
+def _are_designs(designs: object) -> bool:
+    return isinstance(designs, list | tuple) and all(isinstance(design, Design) for design in designs)
+
+
+def _forms(genes: Ints) -> Ints:
+    return genes[..., :HEIGHT] @ 2 ** np.arange(HEIGHT - 1, -1, -1)
+
+
+def _finite(value: object, gene: str) -> float:
+    if not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise ValueError(f"{gene} must be a number, not {value!r}")
+    return float(value)
+
+
+def _place_of_number(value: float, choices: Sequence[float], gene: str) -> int:
+    for place, choice in enumerate(choices):
+        if abs(choice - value) < 1e-6:
+            return place
+    listed = ", ".join(f"{choice:g}" for choice in choices)
+    raise ValueError(f"{gene} must be one of {listed}, not {value:g}; `simulate` takes any value")
+
+
+def _place_of_name(name: str, materials: Sequence[Wall | Glazing], gene: str) -> int:
+    names = [material.name for material in materials]
+    if name not in names:
+        raise ValueError(f"{gene} must be one of {', '.join(map(repr, names))}, not {name!r}")
+    return names.index(name)

@@ -1,0 +1,72 @@
+"""The exact Pareto front of a building, and how much of it a search has found."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from design_envs.core.arrays import Floats, Ints
+from design_envs.shading import forms
+from design_envs.shading.building import SIGNS, Building
+from design_envs.shading.factors import ROTATION
+
+# The reference point of hypervolumes, in losses that are scaled so that the front spans 0 to 1.
+REFERENCE = np.full(3, 1.1)
+
+
+class Front(NamedTuple):
+    """The buildings that no other beats in all three objectives. Of twins, the canonical one is listed."""
+
+    genes: Ints
+    objectives: Floats  # different buildings can tie, so rows may repeat
+    ideal: Floats
+    nadir: Floats
+
+    @property
+    def points(self) -> Floats:
+        """The distinct rows of `objectives`."""
+        return np.unique(self.objectives, axis=0)
+
+    @property
+    def hypervolume(self) -> float:
+        """The hypervolume of the front itself."""
+        return self.hypervolume_of(self.objectives)
+
+    def losses(self, objectives: ArrayLike) -> Floats:
+        """Objectives scaled so that the front spans 0 (best) to 1 in each."""
+        return np.asarray((np.asarray(objectives, float) - self.ideal) / (self.nadir - self.ideal))
+
+    def hypervolume_of(self, objectives: ArrayLike) -> float:
+        """The hypervolume of any rows of thermal transfer, cost and daylight."""
+        import moocore
+
+        return float(moocore.hypervolume(self.losses(objectives).reshape(-1, 3), ref=REFERENCE))
+
+    def hypervolume_share(self, objectives: ArrayLike) -> float:
+        """Their hypervolume as a share of the front's."""
+        return self.hypervolume_of(objectives) / self.hypervolume
+
+    def share_found(self, objectives: ArrayLike) -> float:
+        """The share of the front's points that are among them."""
+        found = set(map(tuple, np.asarray(objectives, float).reshape(-1, 3).tolist()))
+        return float(np.mean([tuple(point) in found for point in self.points.tolist()]))
+
+
+def true_front(building: Building) -> Front:
+    """The Pareto front of the whole space."""
+    import moocore
+
+    # Turning a building changes its heat alone, so only its coolest rotation can be on the front.
+    half = [forms.COLUMNS // 2, *building.sizes[1:ROTATION].tolist(), 1]
+    genes = np.indices(half).reshape(len(half), -1).T.copy()
+    coolest = building.factors.solar[: forms.FORMS // 2].argmin(axis=2).ravel()
+    genes[:, ROTATION] = np.repeat(coolest, len(genes) // len(coolest))
+    genes = genes[moocore.is_nondominated(building.objectives(genes) * SIGNS, keep_weakly=True)]
+
+    turns = np.repeat(genes[:, None], building.sizes[ROTATION], axis=1)
+    turns[..., ROTATION] = np.arange(building.sizes[ROTATION])
+    figures = building.objectives(turns)
+    ties = figures[..., 0] == figures[..., 0].min(axis=1, keepdims=True)
+    losses = figures[ties] * SIGNS
+    best, worst = losses.min(axis=0), losses.max(axis=0)
+    return Front(turns[ties], figures[ties], best * SIGNS, np.where(worst > best, worst, best + 1) * SIGNS)

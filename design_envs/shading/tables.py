@@ -1,0 +1,113 @@
+"""Tables of the two figures that need rays, for every form. The default ones ship; others are cached.
+
+`python -m design_envs.shading` makes the shipped ones again.
+"""
+
+import contextlib
+import hashlib
+import os
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from design_envs.core.arrays import Floats
+from design_envs.files import replacing
+from design_envs.shading.assumptions import DATA, Assumptions, read_assumptions
+from design_envs.shading.forms import FORMS, MIRROR_CLASS, TWIN
+from design_envs.shading.physics import daylight, solar_factors
+
+# Part of each table's name. Raise it when the physics changes, so that no cache outlives its code.
+VERSION = 1
+
+
+def solar_table(assumptions: Assumptions) -> Floats:
+    """The mean of CF × SC2 over the windows, by form, window height and rotation."""
+    return _stored(_solar_name(assumptions), lambda: compute_solar(assumptions))
+
+
+def daylight_table(assumptions: Assumptions) -> Floats:
+    """The daylit share of the floor, by form, window height and glazing."""
+    return _stored(_daylight_name(assumptions), lambda: compute_daylight(assumptions))
+
+
+def compute_solar(assumptions: Assumptions) -> Floats:
+    """Cast the rays for `solar_table`: once for a form and its twin."""
+    table = np.empty((FORMS, len(assumptions.window_heights), assumptions.rotations))
+    for form in _progress(np.flatnonzero(np.arange(FORMS) < TWIN), "Sun on each form"):
+        for place, height in enumerate(assumptions.window_heights):
+            table[form, place] = solar_factors(form, height, assumptions.bearings, assumptions)
+        table[TWIN[form]] = np.roll(table[form], assumptions.rotations // 2, axis=1)
+    return table
+
+
+def compute_daylight(assumptions: Assumptions) -> Floats:
+    """Cast the rays for `daylight_table`: once for a form and its mirror images."""
+    clarity = [glazing.transmittance for glazing in assumptions.glazings]
+    table = np.empty((FORMS, len(assumptions.window_heights), len(clarity)))
+    for form in _progress(np.unique(MIRROR_CLASS), "Daylight in each form"):
+        for place, height in enumerate(assumptions.window_heights):
+            shares = {value: daylight(form, height, value, assumptions) for value in set(clarity)}
+            table[form, place] = [shares[value] for value in clarity]
+    return np.asarray(table[MIRROR_CLASS])
+
+
+def cache_folder() -> Path:
+    """Where the tables of other buildings are kept: `DESIGN_ENVS_CACHE`, or else the user's cache folder."""
+    import platformdirs
+
+    return Path(os.environ.get("DESIGN_ENVS_CACHE") or platformdirs.user_cache_dir("design-envs"))
+
+
+def _solar_name(given: Assumptions) -> str:
+    return _name("solar", given.cell_size, given.storey_height, given.window_heights, given.rotations)
+
+
+def _daylight_name(given: Assumptions) -> str:
+    geometry = given.cell_size, given.storey_height, given.window_heights, given.sensor_height
+    clarity = [glazing.transmittance for glazing in given.glazings]
+    return _name("daylight", geometry, clarity, given.reflectances, given.sky_lux, given.target_lux)
+
+
+def _name(kind: str, *inputs: object) -> str:
+    return f"{kind}-v{VERSION}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.npz"
+
+
+def _stored(name: str, compute: Callable[[], Floats]) -> Floats:
+    if (DATA / name).is_file():
+        return _read(DATA / name)
+    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return _read(cache_folder() / name)
+    table = compute()
+    with contextlib.suppress(OSError):
+        _write(cache_folder() / name, table)
+    return table
+
+
+def _read(path: Path) -> Floats:
+    with path.open("rb") as file:
+        table: Floats = np.load(file)["table"]
+    return table
+
+
+def _write(path: Path, table: Floats) -> None:
+    with replacing(path) as scratch:
+        np.savez(scratch, table=table)
+
+
+def _progress(forms: Iterable[int], description: str) -> Iterable[int]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(list(forms), description, console=Console(stderr=True))
+
+
+def remake_shipped_tables() -> None:
+    """Cast every ray for the default building, and replace the tables in the package."""
+    default = read_assumptions()
+    fresh = {_solar_name(default): compute_solar(default), _daylight_name(default): compute_daylight(default)}
+    for stale in DATA.glob("*.npz"):
+        stale.unlink()
+    for file_name, values in fresh.items():
+        _write(DATA / file_name, values)
