@@ -35,6 +35,12 @@ class FixedSetting(Agent):
         return np.tile(self._action, (len(starts), 1))
 
 
+class BestSetting(FixedSetting):
+    """The one setting that did best on the default building, by `shading.control.best_fixed_setting`."""
+
+    defaults: ClassVar[dict[str, Any]] = {**PAPER_SETTING, "mutation_rate": 0.1}
+
+
 class _GoalSeeker(Agent):
     """Reads the design and the brief from an observation of `Shading-v0`, and edits straight to a goal."""
 
