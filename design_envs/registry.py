@@ -9,6 +9,8 @@ NAMESPACE = "DesignEnvs"
 TASKS = {
     "Condo-v0": "design_envs.condo.assembly:Condo",
     "CondoPaper-v0": "design_envs.condo.paper:CondoPaper",
+    "FBS-v0": "design_envs.fbs.walk:FBSWalk",
+    "FBSAssist-v0": "design_envs.fbs.assist:FBSAssist",
 }
 
 

@@ -1,0 +1,1 @@
+"""The benchmark harness, the studies of each paper, and the command line."""

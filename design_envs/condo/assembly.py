@@ -75,10 +75,10 @@ def mask(data: Data, state: Array, allowed: Array) -> None:
     depth = state[DEPTH]
     on_last = depth == len(data.starts) - 2
     allowed[FORWARD] = not on_last
-    for jump in range(1, data.swap):
+    for jump in range(1, len(allowed) - 2):
         allowed[jump] = jump <= depth
-    allowed[data.swap] = data.starts[depth + 1] - data.starts[depth] > 1
-    allowed[data.swap + 1] = on_last
+    allowed[-2] = data.starts[depth + 1] - data.starts[depth] > 1
+    allowed[-1] = on_last
 
 
 @inlined
@@ -130,7 +130,7 @@ class Condo(FiniteTask):
     """
 
     rules = Rules(start, transition, observe, mask, number, restore)
-    state_dtype = np.int32
+    state_dtype = np.uint32
 
     def __init__(
         self,

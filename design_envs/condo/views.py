@@ -93,7 +93,7 @@ def _draw_building(
         canvas.line(
             [(left + 20, top + 40), (left + 20, ground + 28), (left + 40, ground + 28)], heating[0], 2
         )
-    for x in (left - 3, (left + middle) / 2, middle - 4) if frame else ():
+    for x in (left - 3, (left + middle) // 2, middle - 4) if frame else ():
         canvas.box(x, top, 6, ground - top, frame[0])
     _draw_stripes(canvas, left + 40, ground + 14, 34, 30, source)
     eaves = [(left - 16.0, top), (left + 40, top - 44), (right - 40, top - 44), (right + 16, top)]

@@ -60,20 +60,22 @@ def policy_return(model: FiniteModel, policy: Any, horizon: int, gamma: float = 
     `policy` holds an action for each state; or whole numbers, steps × states, where it depends on the
     time; or floats, states × actions, where it is random.
     """
-    policy, horizon = np.asarray(policy), whole_number("horizon", horizon)
-    actions, shares = np.zeros((0, 0), np.int64), np.zeros((0, 0))
-    if policy.dtype.kind == "f" and policy.shape == model.rewards.shape:
-        if not (policy.min() >= 0 and np.allclose(policy.sum(axis=1), 1)):
+    horizon = whole_number("horizon", horizon)
+    table: Array = np.asarray(policy)
+    actions: Ints = np.zeros((0, 0), np.int64)
+    shares: Floats = np.zeros((0, 0))
+    if table.dtype.kind == "f" and table.shape == model.rewards.shape:
+        if not (table.min() >= 0 and np.allclose(table.sum(axis=1), 1)):
             raise ValueError("a random policy needs probabilities that sum to 1 in each state")
-        shares = np.ascontiguousarray(policy, np.float64)
-    elif policy.dtype.kind in "iu" and policy.shape in ((model.n_states,), (horizon, model.n_states)):
-        if policy.min() < 0 or policy.max() >= model.n_actions:
+        shares = np.ascontiguousarray(table, np.float64)
+    elif table.dtype.kind in "iu" and table.shape in [(model.n_states,), (horizon, model.n_states)]:
+        if table.min() < 0 or table.max() >= model.n_actions:
             raise ValueError(f"a policy's actions must lie from 0 to {model.n_actions - 1}")
-        actions = np.array(policy, np.int64, ndmin=2)
+        actions = np.array(table, np.int64, ndmin=2)
     else:
         raise ValueError(
             f"a policy is {model.n_states} actions, {horizon} × {model.n_states} actions, or "
-            f"{model.n_states} × {model.n_actions} probabilities, not {policy.dtype} of shape {policy.shape}"
+            f"{model.n_states} × {model.n_actions} probabilities, not {table.dtype} of shape {table.shape}"
         )
     return _follow(model.dynamics, model.initial, actions, shares, horizon, number("gamma", gamma, 0, 1))
 

@@ -123,21 +123,27 @@ def new_lottery(rows: Sequence[Sequence[float] | Floats] | Floats) -> Lottery:
 @inlined
 def draw(chance: Array, lottery: Lottery, row: int, barred: int = -1) -> int:
     """An entry of one row of a lottery, other than `barred`."""
-    edges, first = lottery.edges, lottery.starts[row]
-    count = lottery.starts[row + 1] - first - 1
-    gap_start, gap_end = edges[first + max(barred, 0)], edges[first + barred + 1]
-    total = gap_start + (1.0 - gap_end)
+    # Unsigned indices spare numba a test for negative ones.
+    at, edges = np.uint64, lottery.edges
+    first = lottery.starts[at(row)]
+    count = lottery.starts[at(row + 1)] - first - 1
+    gap_start = gap_end = 1.0
+    if barred >= 0:
+        gap_start, gap_end = edges[at(first + barred)], edges[at(first + barred + 1)]
     if len(chance) > 1:
         entry = _branch(chance, count)
-        _weigh(chance, 0.0 if entry == barred else (edges[first + entry + 1] - edges[first + entry]) / total)
+        share = (edges[first + entry + 1] - edges[first + entry]) / (gap_start + (1.0 - gap_end))
+        _weigh(chance, 0.0 if entry == barred else share)
         return entry
-    point = _sample(chance) * total
-    point = min(point if point < gap_start else gap_end + (point - gap_start), _JUST_UNDER_ONE)
-    entry = lottery.guide[_BUCKETS_PER_ENTRY * first + int(point * (_BUCKETS_PER_ENTRY * count))]
-    entry += point >= edges[first + entry + 1]  # nearly always enough, and without a branch to mispredict
-    while point >= edges[first + entry + 1]:
+    point = _sample(chance)
+    if barred >= 0:
+        point *= gap_start + (1.0 - gap_end)
+        point = min(point if point < gap_start else gap_end + (point - gap_start), _JUST_UNDER_ONE)
+    entry = lottery.guide[at(_BUCKETS_PER_ENTRY * first + int(point * (_BUCKETS_PER_ENTRY * count)))]
+    entry += point >= edges[at(first + entry + 1)]  # nearly always enough, and no branch to mispredict
+    while point >= edges[at(first + entry + 1)]:
         entry += 1
-    return entry
+    return int(entry)
 
 
 @kernel

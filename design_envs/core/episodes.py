@@ -51,7 +51,8 @@ class Episodes:
         self.no_actions = np.zeros(self._action_shape, self._action_dtype)
         self._steady = self._steady_arguments(self.brief_pool)
         examples = (loop.STEP, self._steady, self.no_actions, *self.new_outputs())
-        self._advance = entry_point(loop.compile_loop(self.rules), *examples)
+        widths = sum(self._observation_layout[0][1:]), self._mask_shape[1]
+        self._advance = entry_point(loop.compile_loop(self.rules, *widths), *examples)
 
     def _steady_arguments(self, brief_pool: Ints) -> tuple[Any, ...]:
         rows = (self.states, self.streams, self.clocks, self.briefs)

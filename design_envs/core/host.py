@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
-from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.checks import one_of, whole_number
 from design_envs.core.episodes import Episodes
 from design_envs.core.finite import FiniteTask
@@ -54,7 +54,7 @@ class TaskHost:
         elif task_arguments:
             raise ValueError(f"the task is already made, so it cannot take {', '.join(task_arguments)}")
         assert isinstance(task, Task)
-        self.task = task
+        self.task, self._briefs = task, copy.copy(briefs)
         self.render_mode = one_of("render_mode", render_mode, [None, *RENDER_MODES])
         self.mask_key = one_of("mask_key", mask_key, [None, *OBSERVATION_KEYS])
         self.observes_index = one_of("observation", observation, ["default", "index"]) == "index"
@@ -75,6 +75,16 @@ class TaskHost:
             self.reward_space = copy.deepcopy(task.reward_space)
             self.reward_dim = task.reward_space.shape[0]
             self.pareto_front = task.pareto_front
+
+    def arguments(self, **changes: Any) -> dict[str, Any]:
+        """Keywords that make another environment, single or vector, of this very task."""
+        own = {
+            "task": self.task,
+            "observation": "index" if self.observes_index else "default",
+            "mask_key": self.mask_key,
+            "briefs": self._briefs,
+        }
+        return own | changes
 
     def optimal_return(self, brief: int | None = None) -> float:
         """The best expected undiscounted return of an episode, over this environment's briefs or for one.
@@ -118,7 +128,12 @@ class TaskHost:
         observation = numbers[()] if self.observes_index else states.observations.take(numbers, axis=0)
         return self.pack(observation, states.masks.take(numbers, axis=0))
 
-    def pack(self, observation: Any, mask: Array) -> Any:
+    def state_masks(self) -> Bools:
+        """The mask of every state, by state number."""
+        task, brief = self._finite()
+        return task.states(brief).masks.astype(np.bool_)
+
+    def pack(self, observation: Any, mask: Any) -> Any:
         """The observation as agents get it: with a `mask_key`, a dict that holds the mask too."""
         if self.mask_key is None:
             return observation

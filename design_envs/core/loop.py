@@ -16,7 +16,10 @@ ENDED, CHOSEN = -1, -2
 # What a call returns, unless it returns the number of an episode whose action lies outside the space.
 DONE, NEEDS_RESET = -1, -2
 
-# `compile_loop` puts a task's own rules in the place of these.
+_NARROW = 16
+
+# `compile_loop` puts a task's own rules and widths in the place of these.
+OBSERVATION_WIDTH = MASK_WIDTH = 0
 start: Any = None
 transition: Any = None
 observe: Any = None
@@ -24,13 +27,21 @@ mask: Any = None
 
 
 @functools.cache
-def compile_loop(rules: Rules) -> Callable[..., int]:
-    """The loop, with a task's rules merged into it."""
-    return specialise(_advance, **{**rules._asdict(), "mask": rules.mask or _allow_all})
+def compile_loop(rules: Rules, observation_width: int, mask_width: int) -> Callable[..., int]:
+    """The loop, with a task's rules merged into it.
+
+    A narrow row is filled much faster if the compiler knows its width. Wide rows share one version.
+    """
+    return specialise(
+        _advance,
+        **rules._replace(mask=rules.mask or allow_all)._asdict(),
+        OBSERVATION_WIDTH=observation_width if observation_width <= _NARROW else 0,
+        MASK_WIDTH=mask_width if mask_width <= _NARROW else 0,
+    )
 
 
 @inlined
-def _allow_all(data: Any, state: Array, allowed: Array) -> None:
+def allow_all(data: Any, state: Array, allowed: Array) -> None:
     for action in range(len(allowed)):
         allowed[action] = 1
 
@@ -48,19 +59,23 @@ def _advance(
     # Tests of `ndim` cost nothing: numba settles them when it compiles.
     data, horizon, brief_pool, lowest, highest, states, streams, clocks, briefs = steady
     if job != START_CHOSEN:
-        for i in range(len(clocks)):
-            if actions.ndim == 1:
-                if not lowest[0] <= actions[i] <= highest[0]:
-                    return i
-            else:
+        stray = DONE
+        if actions.ndim == 1:
+            for i in range(len(clocks)):
+                stray = max(stray, DONE if (lowest[0] <= actions[i]) & (actions[i] <= highest[0]) else i)
+        else:
+            for i in range(len(clocks)):
                 for j in range(len(lowest)):
-                    if not lowest[j] <= actions[i, j] <= highest[j]:
-                        return i
-            if job == STEP and clocks[i] == ENDED:
+                    stray = stray if lowest[j] <= actions[i, j] <= highest[j] else i
+        if stray != DONE:
+            return stray
+        for i in range(len(clocks) if job == STEP else 0):
+            if clocks[i] == ENDED:
                 return NEEDS_RESET
     if job == CHECK_ONLY:
         return DONE
 
+    assert streams.shape[1] == 1  # lets the compiler drop what draws do for scripts
     for i in range(len(clocks)):
         state, chance = states[i], streams[i]
         terminated = truncated = False
@@ -78,9 +93,18 @@ def _advance(
             clocks[i] = 0
             rewards[i] = 0
         terminations[i], truncations[i] = terminated, truncated
-        if observations.ndim == 1:
-            observations[i] = observe(data, state)
-        else:
-            observe(data, state, observations[i])
-        mask(data, state, masks[i])
+
+    # Loops of their own run faster than one that does everything, since each keeps its values in registers.
+    if observations.ndim == 1:
+        for i in range(len(clocks)):
+            observations[i] = observe(data, states[i])
+    else:
+        if OBSERVATION_WIDTH:
+            assert observations.shape[1] == OBSERVATION_WIDTH
+        for i in range(len(clocks)):
+            observe(data, states[i], observations[i])
+    if MASK_WIDTH:
+        assert masks.shape[1] == MASK_WIDTH
+    for i in range(len(clocks)):
+        mask(data, states[i], masks[i])
     return DONE

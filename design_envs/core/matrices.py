@@ -33,8 +33,7 @@ def outcomes_of(transitions: Any, rewards: Any) -> tuple[int, Ints, Ints, Floats
 def _interleave(matrices: Any, name: str) -> Any:
     """One matrix whose row `state * n_actions + action` is row `state` of that action's matrix."""
     shapes = set() if sparse.issparse(matrices) else {np.shape(matrix) for matrix in matrices}
-    shape = next(iter(shapes), ())
-    if len(shapes) != 1 or len(shape) != 2 or shape[0] != shape[1]:
+    if len(shapes) != 1 or any(len(shape) != 2 or len(set(shape)) != 1 for shape in shapes):
         raise ValueError(f"{name} must hold a states × states matrix for each action, not {sorted(shapes)}")
     stacked = sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
     return stacked[np.arange(stacked.shape[0]).reshape(len(matrices), -1).T.ravel()]

@@ -1,0 +1,160 @@
+"""The one interface that every agent has: construct, learn, predict, save and load."""
+
+import copy
+import difflib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector.utils import concatenate, create_empty_array
+
+from design_agents.store import read_store, write_store
+from design_envs.core.arrays import Array, Bools
+from design_envs.core.checks import whole_number
+from design_envs.core.host import TaskHost
+
+FORMAT_VERSION = 1
+WATCHES = 20
+
+Env = gymnasium.Env[Any, Any]
+Watch = Callable[[int], None]
+
+
+class Agent:
+    """A subclass writes `act`. If it learns it adds `train`, and `weights` and `set_weights` to be saved."""
+
+    defaults: ClassVar[Mapping[str, Any]] = {}  # every setting, as plain JSON values
+    learns: ClassVar[bool] = True  # takes steps in the environment
+    reads_model: ClassVar[bool] = False  # is given the truth that learners must find out
+    stationary: ClassVar[bool] = True  # its action depends on the present observation and mask alone
+
+    def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
+        if reason := self.unsuited(env):
+            raise ValueError(f"{type(self).__name__} cannot run here: {reason}")
+        known = self.setting_names()
+        for name in settings.keys() - known:
+            hint = ", ".join(difflib.get_close_matches(name, known) or sorted(known)) or "none"
+            raise ValueError(f"{type(self).__name__} has no setting {name!r}; it has {hint}")
+        self.env = env
+        self.seed = whole_number("seed", seed, 0)
+        self.settings: dict[str, Any] = copy.deepcopy({**self.defaults, **settings})
+        self.steps_taken = 0
+
+    @classmethod
+    def setting_names(cls) -> set[str]:
+        return set(cls.defaults)
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        """Why this agent cannot run on `env`, or None if it can."""
+        return "it takes no vector rewards" if hasattr(env.unwrapped, "reward_space") else None
+
+    def learn(self, steps: int = 0, watch: Watch | None = None) -> Self:
+        """Learn from `steps` more steps. `watch` is called about 20 times, with the steps so far."""
+        self.train(whole_number("steps", steps, int(self.learns)), watch or (lambda _: None))
+        return self
+
+    def predict(self, observation: Any, mask: Any = None, start: Any = None) -> Any:
+        """The action for one observation, or the actions for a batch.
+
+        `mask` is `info["action_mask"]`. `start` is true at the first step of an episode, which an agent
+        with memory needs to know.
+        """
+        single = not _is_batch(space := self.env.observation_space, observation)
+        if single:
+            room: Any = create_empty_array(space, 1)
+            observation = concatenate(space, [observation], room)
+        size = batch_size(observation)
+        masks = None if mask is None else np.reshape(mask, (size, -1)).astype(np.bool_)
+        if start is None and not self.stationary:
+            raise ValueError(f"{type(self).__name__} has memory: pass start=True at an episode's first step")
+        actions = self.act(observation, masks, np.broadcast_to(np.array(start, np.bool_), size))
+        if not single:
+            return actions
+        return actions[0] if actions.ndim > 1 else int(actions[0])
+
+    def train(self, steps: int, watch: Watch) -> None:
+        """Learn, add to `steps_taken`, and call `watch` now and then."""
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        """The actions for a batch of observations."""
+        raise NotImplementedError
+
+    def policy_table(self, env: TaskHost) -> Array | None:
+        """The whole policy on a finite task, for `bellman.policy_return`. None if no table can hold it."""
+        if not self.stationary:
+            return None
+        numbers = np.arange(env.model.n_states)
+        return self.act(env.decode(numbers), env.state_masks(), np.zeros(len(numbers), np.bool_))
+
+    def weights(self) -> dict[str, Array]:
+        """All that was learnt."""
+        return {}
+
+    def set_weights(self, weights: dict[str, Array]) -> None:
+        """Take back what `weights` gave."""
+
+    def save(self, path: str | Path) -> None:
+        """Write the settings and the weights to one file."""
+        header = {
+            "agent": type(self).__name__,
+            "spaces": _describe_spaces(self.env),
+            "seed": self.seed,
+            "settings": self.settings,
+            "steps_taken": self.steps_taken,
+        }
+        write_store(path, "agent", FORMAT_VERSION, header, self.weights())
+
+    @classmethod
+    def load(cls, path: str | Path, env: Env) -> Self:
+        """Read a saved agent of this class, for an environment with the same spaces."""
+        header, weights = read_store(path, "agent", FORMAT_VERSION)
+        try:
+            if header["agent"] != cls.__name__:
+                raise ValueError(f"{path} holds a {header['agent']}, not a {cls.__name__}")
+            if header["spaces"] != _describe_spaces(env):
+                raise ValueError(f"{path} was saved for {header['spaces']}, not {_describe_spaces(env)}")
+            agent = cls(env, header["seed"], **header["settings"])
+            agent.steps_taken = header["steps_taken"]
+            agent.set_weights(weights)
+        except KeyError as error:
+            raise ValueError(f"{path} lacks {error}") from error
+        return agent
+
+
+def native(env: Env) -> TaskHost | None:
+    """`env`, if it is ours and has no wrapper, so that its compiled task can stand in for it."""
+    return env if isinstance(env, TaskHost) else None
+
+
+def batch_size(observations: Any) -> int:
+    if isinstance(observations, dict):
+        return batch_size(next(iter(observations.values())))
+    return batch_size(observations[0]) if isinstance(observations, tuple) else len(observations)
+
+
+def _is_batch(space: spaces.Space[Any], observation: Any) -> bool:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        part: Any = next(iter(space.keys())) if isinstance(space, spaces.Dict) else 0
+        return _is_batch(space[part], observation[part])
+    shape = np.shape(observation)
+    if space.shape not in (shape, shape[1:]):
+        raise ValueError(f"expected an observation from {space} or a batch of them, not the shape {shape}")
+    return bool(shape != space.shape)
+
+
+def _describe_spaces(env: Env) -> str:
+    """What must match for weights to fit. A space's own text varies between versions of its libraries."""
+
+    def describe(space: spaces.Space[Any]) -> Any:
+        if isinstance(space, spaces.Dict):
+            return {key: describe(part) for key, part in space.items()}
+        if isinstance(space, spaces.Tuple):
+            return [describe(part) for part in space]
+        counts = getattr(space, "nvec", getattr(space, "n", space.shape))
+        return f"{type(space).__name__}({np.array(counts).tolist()})"
+
+    return f"observations {describe(env.observation_space)} and actions {describe(env.action_space)}"

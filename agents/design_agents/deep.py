@@ -1,0 +1,212 @@
+"""Stable-Baselines3's algorithms as agents. On our environments they train on the native batch."""
+
+import contextlib
+import copy
+import functools
+import inspect
+import random
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+import sb3_contrib
+import stable_baselines3
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
+
+from design_agents.agent import WATCHES, Agent, Env, Watch, native
+from design_envs.core.arrays import Array, Bools
+from design_envs.core.checks import one_of, whole_number
+from design_envs.core.vector import DesignVectorEnv
+from design_envs.sb3 import DesignVecEnv
+
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+_NOT_SETTINGS = {"policy", "env", "seed", "device", "verbose", "tensorboard_log", "_init_setup_model"}
+
+
+class DeepAgent(Agent):
+    """Takes the algorithm's own keywords as settings, in plain JSON, and a few of ours.
+
+    `learning_rate`, `clip_range` and `ent_coef` may be `[first, last]`, which change linearly over a call
+    of `learn`. In `policy_kwargs`, `activation_fn` is `"tanh"` or `"relu"`.
+    """
+
+    algorithm: ClassVar[Any]
+    network: ClassVar[str] = "Policy"
+    defaults: ClassVar[dict[str, Any]] = {"n_envs": 1, "normalize_rewards": False, "threads": 1}
+
+    def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
+        super().__init__(env, seed, **settings)
+        self._random_states = (
+            random.Random(self.seed).getstate(),
+            np.random.RandomState(np.random.MT19937(self.seed)).get_state(),
+            torch.Generator().manual_seed(self.seed % 2**63).get_state(),
+        )
+        inputs = "MultiInput" if isinstance(env.observation_space, spaces.Dict) else "Mlp"
+        with self._own_globals():
+            self.model = self.algorithm(
+                inputs + self.network, self._batch(), device="cpu", **self._keywords()
+            )
+        self.model.set_logger(Logger(None, []))  # the default one leaves a folder behind
+
+    @classmethod
+    def setting_names(cls) -> set[str]:
+        return {*cls.defaults, *inspect.signature(cls.algorithm).parameters} - _NOT_SETTINGS
+
+    def train(self, steps: int, watch: Watch) -> None:
+        # The algorithms finish every rollout that they begin, so round down to stay within the budget.
+        frequency = getattr(self.model, "n_steps", None) or self.model.train_freq.frequency
+        rollout = frequency * self.model.n_envs
+        total = max(steps // rollout, 1) * rollout
+        env_seeds, action_seeds = np.random.SeedSequence([self.seed, self.steps_taken]).generate_state(2)
+        self.model.env.seed(int(env_seeds) << 30)
+        self.model.action_space.seed(int(action_seeds))
+        with self._own_globals():
+            self.model.learn(total, _Watcher(total, watch, self.settings.get("ent_coef")))
+        self.steps_taken += self.model.num_timesteps
+        watch(self.model.num_timesteps)
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        return np.asarray(self.model.policy.predict(observations, deterministic=True)[0])
+
+    def weights(self) -> dict[str, Array]:
+        return {name: tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
+
+    def set_weights(self, weights: dict[str, Array]) -> None:
+        try:
+            self.model.policy.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        except RuntimeError as error:
+            raise ValueError("the saved weights do not fit the network that the settings describe") from error
+
+    def _batch(self) -> VecEnv:
+        count = whole_number("n_envs", self.settings["n_envs"])
+        batch: VecEnv
+        if host := native(self.env):
+            batch = DesignVecEnv(DesignVectorEnv(num_envs=count, **host.arguments()))
+        else:
+            batch = DummyVecEnv([functools.partial(copy.deepcopy, self.env)] * count)
+        if self.settings["normalize_rewards"]:
+            return VecNormalize(batch, norm_obs=False, gamma=self.settings.get("gamma", 0.99))
+        return batch
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords = copy.deepcopy({key: self.settings[key] for key in self.settings.keys() - self.defaults})
+        for name in ("learning_rate", "clip_range"):
+            if isinstance(keywords.get(name), list):
+                keywords[name] = functools.partial(_between, *keywords[name])
+        if isinstance(keywords.get("ent_coef"), list):
+            keywords["ent_coef"] = keywords["ent_coef"][0]
+        if "activation_fn" in (network := keywords.get("policy_kwargs", {})):
+            name = one_of("activation_fn", network["activation_fn"], _ACTIVATIONS)
+            network["activation_fn"] = _ACTIVATIONS[name]
+        return keywords
+
+    @contextlib.contextmanager
+    def _own_globals(self) -> Iterator[None]:
+        """The algorithms draw from the global generators. Lend them ours, and give the user's back."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(whole_number("threads", self.settings["threads"]))
+        users_states = _swap_random_states(self._random_states)
+        try:
+            yield
+        finally:
+            self._random_states = _swap_random_states(users_states)
+            torch.set_num_threads(threads)
+
+
+class PPO(DeepAgent):
+    algorithm = stable_baselines3.PPO
+
+
+class A2C(DeepAgent):
+    algorithm = stable_baselines3.A2C
+
+
+class DQN(DeepAgent):
+    algorithm = stable_baselines3.DQN
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        return (
+            super().unsuited(env)
+            if isinstance(env.action_space, spaces.Discrete)
+            else "it needs Discrete actions"
+        )
+
+
+class MaskablePPO(DeepAgent):
+    algorithm = sb3_contrib.MaskablePPO
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        has_masks = isinstance(env.action_space, spaces.Discrete) and env.has_wrapper_attr("action_masks")
+        return super().unsuited(env) if has_masks else "it needs Discrete actions and action_masks()"
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        if masks is None:
+            raise ValueError(
+                "MaskablePPO never learns to avoid masked actions: pass mask=info['action_mask']"
+            )
+        return np.asarray(self.model.policy.predict(observations, deterministic=True, action_masks=masks)[0])
+
+
+class RecurrentPPO(DeepAgent):
+    algorithm = sb3_contrib.RecurrentPPO
+    network = "LstmPolicy"
+    stationary = False
+    _memory: Any = None
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords = super()._keywords()
+        if not isinstance(self.env.observation_space, spaces.Dict):
+            keywords.setdefault("policy_kwargs", {})["features_extractor_class"] = _FlatFeatures
+        return keywords
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        memory = None if starts.all() else self._memory
+        actions, self._memory = self.model.policy.predict(observations, memory, starts, deterministic=True)
+        return np.asarray(actions)
+
+
+class _FlatFeatures(FlattenExtractor):
+    """The original counts a MultiDiscrete's features in a numpy integer, which torch's LSTM refuses."""
+
+    @property
+    def features_dim(self) -> int:
+        return int(super().features_dim)
+
+
+class _Watcher(BaseCallback):
+    """Between rollouts, when the policy has just been updated: report, and lower the entropy bonus."""
+
+    def __init__(self, total: int, watch: Watch, entropy_bonus: Any) -> None:
+        super().__init__()
+        self._total, self._watch, self._entropy_bonus, self._watched = total, watch, entropy_bonus, 0
+
+    def _on_rollout_start(self) -> None:
+        done = self.model.num_timesteps
+        if isinstance(self._entropy_bonus, list):
+            first, last = self._entropy_bonus
+            self.model.ent_coef = _between(first, last, 1 - done / self._total)  # type: ignore[attr-defined]
+        if done * WATCHES // self._total > self._watched:
+            self._watched = done * WATCHES // self._total
+            self._watch(done)
+
+    def _on_step(self) -> bool:
+        return True
+
+
+def _between(first: float, last: float, remaining: float) -> float:
+    return last + (first - last) * remaining
+
+
+def _swap_random_states(states: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+    before = random.getstate(), np.random.get_state(), torch.get_rng_state()  # noqa: NPY002
+    random.setstate(states[0])
+    np.random.set_state(states[1])  # noqa: NPY002
+    torch.set_rng_state(states[2])
+    return before

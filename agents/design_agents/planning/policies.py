@@ -1,0 +1,95 @@
+"""Evaluate a fixed policy, and find one that finishes."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import spsolve
+
+from design_agents.planning.plan import TOLERANCE, Problem, can_centre, checked, model_of, remaining_error
+from design_envs.core.arrays import Bools, Floats, Ints
+from design_envs.core.bellman import action_value
+from design_envs.core.compiled import kernel
+from design_envs.core.model import Dynamics, FiniteModel
+
+_MOST_STATES_FOR_ALGEBRA = 2000  # beyond this, factorising can take far longer than sweeping
+_MOST_SWEEPS = 1_000_000
+
+
+def policy_values(problem: Problem, policy: Any, gamma: float = 0.99, tolerance: float = TOLERANCE) -> Floats:
+    """The value of each state under a policy, which holds an action for each state."""
+    model, actions, (gamma, tolerance) = model_of(problem), np.asarray(policy), checked(gamma, tolerance)
+    fits = actions.shape == (model.n_states,) and actions.dtype.kind in "iu"
+    if not fits or actions.min() < 0 or actions.max() >= model.n_actions:
+        raise ValueError(f"a policy holds {model.n_states} actions, each from 0 to {model.n_actions - 1}")
+    if gamma == 1:
+        taken = actions[:, None] == np.arange(model.n_actions)
+        if len(stuck := np.flatnonzero(finishing_actions(model, taken) < 0)):
+            raise ValueError(f"the policy never ends from state {stuck[0]}, so it needs a gamma below 1")
+    chain = restrict(model.dynamics, actions.astype(np.int64))
+    if model.n_states <= _MOST_STATES_FOR_ALGEBRA:
+        moves = sparse.csr_array((chain.going_on, chain.next_states, chain.row_starts), (model.n_states,) * 2)
+        system = sparse.identity(model.n_states, format="csr") - gamma * moves
+        return np.asarray(spsolve(system, chain.rewards.ravel()))
+    values, error = follow(
+        chain, np.zeros(model.n_states), gamma, can_centre(model, gamma), tolerance, _MOST_SWEEPS
+    )
+    if error > tolerance:
+        raise ValueError(f"the policy's values did not settle in {_MOST_SWEEPS:,} sweeps: lower gamma")
+    return values
+
+
+@kernel
+def restrict(dynamics: Dynamics, policy: Ints) -> Dynamics:
+    """The dynamics with the policy's action alone, packed together so that sweeps read less memory."""
+    n_states, n_actions = dynamics.rewards.shape
+    row_starts, rewards = np.zeros(n_states + 1, np.uint32), np.empty((n_states, 1))
+    for state in range(n_states):
+        row = state * n_actions + policy[state]
+        row_starts[state + 1] = row_starts[state] + (dynamics.row_starts[row + 1] - dynamics.row_starts[row])
+        rewards[state, 0] = dynamics.rewards[state, policy[state]]
+    next_states, going_on = np.empty(row_starts[-1], np.uint32), np.empty(row_starts[-1])
+    for state in range(n_states):
+        source = np.uint64(dynamics.row_starts[state * n_actions + policy[state]])
+        for outcome in range(row_starts[state], row_starts[state + 1]):
+            next_states[outcome], going_on[outcome] = dynamics.next_states[source], dynamics.going_on[source]
+            source += np.uint64(1)
+    return Dynamics(row_starts, next_states, going_on, rewards)
+
+
+@kernel
+def follow(
+    chain: Dynamics, values: Floats, gamma: float, centred: bool, tolerance: float, most_sweeps: int
+) -> tuple[Floats, float]:
+    """Sweep a restricted model, starting from `values`, which it overwrites. Returns values and error."""
+    earlier, error, shift = np.empty(len(values)), np.inf, 0.0
+    for sweeps in range(1, most_sweeps + 1):
+        values, earlier = earlier, values
+        for state in range(len(values)):
+            values[state] = action_value(chain, state, 0, earlier, gamma)
+        if sweeps % 2 == 0 or sweeps == most_sweeps:
+            error, shift = remaining_error(earlier, values, gamma, centred)
+            if error <= tolerance:
+                break
+    for state in range(len(values) if error <= tolerance else 0):
+        values[state] += shift
+    return values, error
+
+
+def finishing_actions(model: FiniteModel, permitted: Bools) -> Ints:
+    """For each state, a permitted action that may lead a step nearer the episode's end, or -1 if none does.
+
+    Without a discount, dawdling can tie with progress, and a policy of such ties would never finish.
+    """
+    end = model.n_states
+    rows = np.repeat(np.arange(permitted.size), np.diff(model.row_starts))
+    possible = permitted.ravel()[rows] & (model.probabilities > 0)
+    rows, targets = rows[possible], np.where(model.ends, end, model.next_states)[possible]
+    states, actions = np.divmod(rows, model.n_actions)
+    backwards = sparse.csr_matrix((np.ones(len(rows)), (targets, states)), (end + 1, end + 1))
+    distances = dijkstra(backwards, indices=end, unweighted=True)
+    nearer = distances[targets] < distances[states]
+    found = np.full(end, -1)
+    found[states[nearer]] = actions[nearer]
+    return found

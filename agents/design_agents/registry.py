@@ -1,0 +1,82 @@
+"""The agents by name, and the settings that were tuned for each environment."""
+
+import importlib
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from design_agents.agent import FORMAT_VERSION, Agent, Env
+from design_agents.store import read_store
+from design_envs.core.checks import one_of
+from design_envs.extras import require
+from design_envs.registry import env_ids
+
+UNTUNED_STEPS = 100_000
+
+
+class Entry(NamedTuple):
+    location: str  # "module:Class", within this package
+    summary: str
+    needs: tuple[str, str] | None = None  # an optional library, and the extra that installs it
+
+
+_SB3 = ("sb3_contrib", "sb3")
+
+AGENTS = {
+    "random": Entry("random_play:RandomPlay", "Uniform random play, masks ignored"),
+    "backward-induction": Entry("planning.agents:BackwardInduction", "The exact plan for the horizon"),
+    "value-iteration": Entry("planning.agents:ValueIteration", "Plans on the exact model"),
+    "gauss-seidel": Entry("planning.agents:GaussSeidel", "Value iteration, updated in place"),
+    "policy-iteration": Entry("planning.agents:PolicyIteration", "Evaluates a policy, then improves it"),
+    "modified-policy-iteration": Entry(
+        "planning.agents:ModifiedPolicyIteration", "Policy iteration with rough evaluation"
+    ),
+    "relative-value-iteration": Entry(
+        "planning.agents:RelativeValueIteration", "Plans for the best mean reward a step"
+    ),
+    "q-learning": Entry("tabular.agents:QLearning", "Tabular, off-policy"),
+    "sarsa": Entry("tabular.agents:Sarsa", "Tabular, on-policy"),
+    "ppo": Entry("deep:PPO", "Stable-Baselines3 PPO", _SB3),
+    "a2c": Entry("deep:A2C", "Stable-Baselines3 A2C", _SB3),
+    "dqn": Entry("deep:DQN", "Stable-Baselines3 DQN", _SB3),
+    "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
+    "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
+}
+
+
+def agent_class(name: str) -> type[Agent]:
+    """The class behind a name. Raises `MissingExtraError` if its library is not installed."""
+    entry = AGENTS[one_of("agent", name, AGENTS)]
+    if entry.needs:
+        require(*entry.needs, f"The agent {name}")
+    module, _, class_name = entry.location.partition(":")
+    found: type[Agent] = getattr(importlib.import_module(f"design_agents.{module}"), class_name)
+    return found
+
+
+def make_agent(name: str, env: Env, seed: int = 0, **settings: Any) -> Agent:
+    """An agent with the settings that were tuned for `env`, if any were; `settings` override them."""
+    tuned = {key: value for key, value in _tuned(name, env).items() if key != "steps"}
+    return agent_class(name)(env, seed, **(tuned | settings))
+
+
+def tuned_steps(name: str, env: Env) -> int:
+    """The budget for which an agent's settings were tuned."""
+    return int(_tuned(name, env).get("steps", UNTUNED_STEPS)) if agent_class(name).learns else 0
+
+
+def load_agent(path: str | Path, env: Env) -> Agent:
+    """Read any of our agents from a file that its `save` wrote."""
+    saved = read_store(path, "agent", FORMAT_VERSION)[0].get("agent")
+    for name, entry in AGENTS.items():
+        if entry.location.endswith(f":{saved}"):
+            return agent_class(name).load(path, env)
+    raise ValueError(f"{path} holds a {saved}, which is not one of our agents: call that class's own load")
+
+
+def _tuned(name: str, env: Env) -> dict[str, Any]:
+    if env.spec is None or env.spec.id not in env_ids():
+        return {}
+    path = Path(__file__).with_name("settings") / f"{env.spec.id.partition('/')[2]}.toml"
+    tables = tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    return dict(tables.get(name, {}))

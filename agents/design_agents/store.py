@@ -1,0 +1,46 @@
+"""The file in which an agent or a fitted model is kept: JSON and arrays in one `.npz`, with no pickles."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from design_envs.core.arrays import Array
+from design_envs.files import replacing
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+_HEADER = "header.json"
+
+
+def write_store(
+    path: str | Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Array]
+) -> None:
+    """Write the whole file, or leave the old one as it was."""
+    text = json.dumps({"format": f"design-envs {kind}", "version": version, **header}, indent=1)
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(_HEADER, text)
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_store(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and the arrays of a file of this kind, in `version` or an earlier one."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**30} GiB")
+            header = json.loads(archive.read(_HEADER))
+            if header["format"] != f"design-envs {kind}":
+                raise ValueError(f"its format is {header['format']!r}")
+            if header["version"] > version:
+                raise ValueError(f"it has format version {header['version']}: upgrade design-envs")
+            members = [name for name in archive.namelist() if name.endswith(".npy")]
+            arrays = {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in members}
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} cannot be read as a saved {kind}: {error}") from error
+    return header, arrays

@@ -1,0 +1,122 @@
+"""Q-learning and SARSA as agents."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+
+from design_agents.agent import WATCHES, Agent, Env, Watch, native
+from design_agents.tabular.learning import Learner, run
+from design_agents.tabular.worlds import GymnasiumWorld, StateNumbers
+from design_envs.core.arrays import Array, Bools
+from design_envs.core.chance import new_stream
+from design_envs.core.checks import number, one_of
+from design_envs.core.compiled import specialise
+from design_envs.core.finite import FiniteTask
+from design_envs.core.sampler import new_sampler, sampler_functions
+from design_envs.core.task import Rules
+
+MAX_TABLE_ENTRIES = 100_000_000
+
+
+class TabularAgent(Agent):
+    """Keeps `q`, states × actions, and predicts the action with the highest value."""
+
+    on_policy: ClassVar[bool]
+    defaults: ClassVar[dict[str, Any]] = {
+        "gamma": 0.99,
+        "learning_rate": 1.0,  # divided by visits ** rate_decay
+        "rate_decay": 0.5,  # 0 keeps the rate constant
+        "choice": "epsilon-greedy",  # or "softmax"
+        "epsilon": [1.0, 0.05],  # a number, or [first, last] over a call of learn
+        "temperature": [1.0, 0.01],  # likewise
+        "initial_value": 0.0,
+        "use_masks": True,
+    }
+
+    def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
+        super().__init__(env, seed, **settings)
+        assert isinstance(env.action_space, spaces.Discrete)
+        self.numbers, self._first_action = StateNumbers(env), int(env.action_space.start)
+        n_actions, chosen = int(env.action_space.n), self.settings
+        self.q = np.full((self.numbers.count, n_actions), number("initial_value", chosen["initial_value"]))
+        self.visits = np.zeros(self.q.shape, np.int64)
+        softmax = one_of("choice", chosen["choice"], ["epsilon-greedy", "softmax"]) == "softmax"
+        name, bounds = ("temperature", (1e-9, 1e9)) if softmax else ("epsilon", (0, 1))
+        first, last = chosen[name] if isinstance(chosen[name], list | tuple) else [chosen[name]] * 2
+        self._exploration = number(name, first, *bounds), number(name, last, *bounds)
+        self._rule: dict[str, Any] = {
+            "on_policy": self.on_policy,
+            "softmax": softmax,
+            "use_masks": bool(one_of("use_masks", chosen["use_masks"], [True, False])),
+            **{key: number(key, chosen[key], 0, 1) for key in ("gamma", "learning_rate", "rate_decay")},
+        }
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        states = StateNumbers(env).count
+        if not isinstance(env.action_space, spaces.Discrete) or states == 0:
+            return "it needs discrete observations and Discrete actions"
+        if states * int(env.action_space.n) > MAX_TABLE_ENTRIES:
+            return f"its table would have over {MAX_TABLE_ENTRIES:,} entries"
+        return super().unsuited(env)
+
+    def train(self, steps: int, watch: Watch) -> None:
+        own_seed, world_seed = (
+            np.random.SeedSequence([self.seed, self.steps_taken]).generate_state(2).tolist()
+        )
+        n_actions = self.q.shape[1]
+        scratch: dict[str, Any] = {"allowed": np.ones(n_actions, np.int8), "weights": np.zeros(n_actions)}
+        learner = Learner(self.q, self.visits, chance=new_stream(own_seed), **scratch, **self._rule)
+        loop, world = self._loop_and_world(world_seed)
+
+        first, last = self._exploration
+        state, action, change = -1, 0, (last - first) / steps
+        for done, goal in itertools.pairwise(sorted({steps * k // WATCHES for k in range(WATCHES + 1)})):
+            state, action = loop(learner, world, state, action, goal - done, first + change * done, change)
+            self.steps_taken += goal - done
+            watch(goal)
+
+    def _loop_and_world(self, seed: int) -> tuple[Callable[..., tuple[int, int]], Any]:
+        host = native(self.env)
+        if host is not None and host is self.numbers.host and host.task.evaluate is None:
+            assert isinstance(host.task, FiniteTask)
+            brief = int(host.episodes.brief_pool[0])
+            return _compiled_run(host.task.rules), new_sampler(host.task, brief, seed)
+        return run, GymnasiumWorld(self.env, self.numbers, seed)
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        states = self.numbers.of(observations)
+        # An action that was masked whenever its state came up still has its initial value: never pick it.
+        tried = self.visits[states] > 0
+        allowed = masks if masks is not None and self.settings["use_masks"] else np.ones_like(tried)
+        allowed = np.where((allowed & tried).any(axis=1, keepdims=True), allowed & tried, allowed)
+        return np.asarray(self._first_action + np.where(allowed, self.q[states], -np.inf).argmax(axis=1))
+
+    def weights(self) -> dict[str, Array]:
+        return {"q": self.q, "visits": self.visits}
+
+    def set_weights(self, weights: dict[str, Array]) -> None:
+        if not weights["q"].shape == weights["visits"].shape == self.q.shape:
+            raise ValueError(f"the saved table has the shape {weights['q'].shape}, not {self.q.shape}")
+        self.q[:], self.visits[:] = weights["q"], weights["visits"]
+
+
+class QLearning(TabularAgent):
+    """Learns towards the value of the best next action."""
+
+    on_policy = False
+
+
+class Sarsa(TabularAgent):
+    """Learns towards the value of the next action that it takes."""
+
+    on_policy = True
+
+
+@functools.cache
+def _compiled_run(rules: Rules) -> Callable[..., tuple[int, int]]:
+    return specialise(run, **sampler_functions(rules))

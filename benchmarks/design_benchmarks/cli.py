@@ -1,0 +1,40 @@
+"""The `design-envs` command. Each command imports its heavy libraries when it runs, not before."""
+
+import sys
+
+import typer
+from rich.console import Console
+
+from design_benchmarks.commands.bench import bench_command
+from design_benchmarks.commands.listing import list_command
+from design_benchmarks.commands.reproduce_condo import reproduce_condo_command
+from design_benchmarks.terminal import plain
+from design_envs.extras import MissingExtraError
+
+app = typer.Typer(
+    help="Design environments, their agents and their benchmarks.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+reproduce = typer.Typer(help="Show a paper's tables and figures beside ours.")
+
+app.command("list")(list_command)
+app.command("bench")(bench_command)
+app.add_typer(reproduce, name="reproduce")
+reproduce.command("condo")(reproduce_condo_command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command. Bad input ends in one line on standard error, and a status other than 0."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="design-envs", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except (ValueError, OSError, MissingExtraError) as error:
+        return _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> int:
+    Console(stderr=True).print(plain(f"design-envs: {message}"), soft_wrap=True)
+    return status

@@ -1,0 +1,1 @@
+"""Run agents on environments, score them against the optimum, and report."""

@@ -1,0 +1,85 @@
+"""The one template for pages: a single HTML file that works offline."""
+
+import base64
+import html
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import jinja2
+import plotly.graph_objects as go
+import plotly.io
+from PIL.Image import Image
+from plotly.offline import get_plotlyjs
+
+from design_benchmarks.blocks import Heading, Note, Table
+from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK
+from design_envs.files import replacing
+
+COLOURS = (
+    ACCENT,
+    HIGHLIGHT,
+    "#3f8f5b",
+    "#b23a48",
+    "#7b5ea7",
+    "#8c6d46",
+    "#d067a4",
+    "#5fb4c9",
+    "#9a9a2e",
+    INK,
+)
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image
+    caption: str
+
+    def data_url(self) -> str:
+        encoded = io.BytesIO()
+        self.image.save(encoded, "PNG")
+        return "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
+
+
+Block: TypeAlias = Heading | Note | Table | Picture | str | go.Figure
+
+
+def figure(title: str, x: str = "", y: str = "", height: int = 400, base: go.Figure = None) -> go.Figure:
+    """A plot in the pages' style: an empty one, or `base` (say, from `make_subplots`) restyled."""
+    plot = go.Figure() if base is None else base
+    plot.update_layout(
+        template="plotly_white",
+        title={"text": label(title), "font_size": 15, "x": 0.01},
+        colorway=COLOURS,
+        font={"family": "system-ui, sans-serif", "color": INK},
+        height=height,
+        margin={"l": 60, "r": 20, "t": 70, "b": 50},
+    )
+    plot.update_xaxes(title_text=label(x), gridcolor=FAINT)
+    return plot.update_yaxes(title_text=label(y), gridcolor=FAINT)
+
+
+def label(text: Any) -> str:
+    """Plotly reads tags in its labels, so pass every user's text through this."""
+    return html.escape(str(text), quote=False)
+
+
+def write_page(path: str | Path, title: str, blocks: Sequence[Block]) -> None:
+    """Write blocks one below the other. A string is a paragraph, and all text stays text."""
+    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
+    text = template.render(
+        title=title,
+        blocks=[(type(block).__name__, block) for block in blocks],
+        plotly_script=get_plotlyjs() if any(isinstance(block, go.Figure) for block in blocks) else "",
+        plot_html=_plot_html,
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def _plot_html(plot: go.Figure) -> str:
+    config = {"displaylogo": False, "responsive": True}
+    return str(plotly.io.to_html(plot, config, include_plotlyjs=False, full_html=False))

@@ -1,0 +1,87 @@
+"""What commands print. Results go to standard output, and progress to standard error."""
+
+import contextlib
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Annotated, Any
+
+import numpy as np
+import rich.box
+import rich.progress
+import rich.table
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from design_benchmarks.blocks import Heading, Note, Table
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def show(blocks: Iterable[Any]) -> None:
+    """Print paragraphs, headings, notes and tables. Plots and pictures are left to the page."""
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # a file or a pipe has no edge at which to fold a table
+    for block in blocks:
+        if isinstance(block, Table):
+            console.print(*[plain(block.title, "bold")] * bool(block.title), _rich_table(block), "")
+        elif isinstance(block, Heading):
+            console.print(Text("\n") + plain(block.text, "bold underline"))
+        elif isinstance(block, Note):
+            console.print(plain(block.text, "yellow"), soft_wrap=True)
+        elif isinstance(block, str):
+            console.print(plain(block), soft_wrap=True)
+
+
+def show_json(result: Any) -> None:
+    """Print strict JSON, in which a number that is not finite is null."""
+    print(json.dumps(_strict(result), indent=1, default=str))
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text on one line, in which neither markup nor control characters have any effect."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
+
+
+def progress_bars() -> rich.progress.Progress:
+    """Bars that vanish when they are done, and are not drawn where no terminal shows them."""
+    console = Console(stderr=True)
+    return rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    )
+
+
+@contextlib.contextmanager
+def progress(description: str) -> Iterator[Callable[[float, float], None]]:
+    """One bar, moved by calls of `report(done, total)`."""
+    with progress_bars() as bars:
+        bar = bars.add_task(plain(description).plain, total=None)
+        yield lambda done, total: bars.update(bar, completed=done, total=total)
+
+
+def _rich_table(table: Table) -> rich.table.Table:
+    drawn = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    for name, numeric in zip(table.columns, table.numeric_columns(), strict=True):
+        drawn.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*(plain(table.show(cell), "yellow" * table.is_marked(cell)) for cell in row))
+    return drawn
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return _strict(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
