@@ -64,7 +64,10 @@ records = st.dictionaries(st.sampled_from(["Add Wall", "Note", "Camera", "Edit R
 @settings(seeded, max_examples=150)
 @given(st.lists(records, max_size=5), st.sampled_from([None, 2]), st.booleans())
 def test_sound_json_reads_as_a_json_parser_reads_it(activities, indent, sort_keys):
-    whole = {"Activities": [{"Timestamp": "2021-03-04 10:00:00", "File": "a", **row} for row in activities]}
+    whole = {
+        "Version": "8.7.5",
+        "Activities": [{"Timestamp": "2021-03-04 10:00:00", "File": "a", **row} for row in activities],
+    }
     data = json.dumps(whole, indent=indent, sort_keys=sort_keys, ensure_ascii=False).encode()
     expected = [
         key for row in json.loads(data)["Activities"] for key in row if key not in ("Timestamp", "File")

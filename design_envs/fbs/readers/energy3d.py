@@ -19,7 +19,7 @@ MAX_BYTES = 2 * 1024**3
 _LIST = re.compile(rb'"Activities"\s*:\s*\[')
 _RECORD = re.compile(rb'\{\s*"Timestamp"')
 _TIME = re.compile(rb'"Timestamp"\s*:\s*"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)')
-_CLOSING = re.compile(rb"\]\s*\}\s*\Z")
+_CLOSING = re.compile(rb'\]\s*(,\s*"Version"\s*:\s*"[^"]*")?[\s,]*\}\s*\Z')
 _NAME = re.compile(r"[A-Z][A-Za-z0-9 ()&/+-]{1,99}")
 _TAB = re.compile(rb'"\s*:\s*"([A-Za-z ]{1,20})"')
 _NUMBER = rb'"\s*:\s*(-?\d(?:[.,]?\d)*(?:E-?\d+)?)'
@@ -46,7 +46,9 @@ def parse_energy3d(data: bytes) -> Reading:
         if len(text) > 50 or not (b'"Version"'.startswith(text[:9]) or b'"Activities"'.startswith(text[:12])):
             raise NotALogError("holds no Energy3D records")
         return Reading(losses=["is empty"])
-    records, keys = scan(data, opening.end() if opening else first.start() if first else 0)
+    closing = _CLOSING.search(data, max(len(data) - 200, 0))
+    end = closing.start() if closing and closing[1] else len(data)
+    records, keys = scan(data, opening.end() if opening else first.start() if first else 0, end)
     names, actions = _names(data, keys)
 
     def named(*wanted: str) -> Bools:
@@ -73,7 +75,7 @@ def parse_energy3d(data: bytes) -> Reading:
         reading.losses.append(
             f"kept the action of {_where(data, records.start[mended])} with a damaged value"
         )
-    if not _CLOSING.search(data[-200:]) and not lost[-1:].any():
+    if not closing and not lost[-1:].any():
         reading.losses.append("was never closed, as after a crash; all its whole records were read")
 
     def payloads(*endings: str) -> list[tuple[int, int]]:

@@ -41,6 +41,7 @@ def read_logs(
     dates: str | None = None,
     per_file: bool = False,
     show_names: bool = False,
+    ignore: Iterable[str | Path] = (),
     progress: Callable[[int, int], None] | None = None,
 ) -> Logs:
     """Read Energy3D logs, Onshape audit trails and plain tables.
@@ -53,6 +54,7 @@ def read_logs(
         per_file: Take each Energy3D log for a person of its own.
         show_names: Label designers and files by their real names. Otherwise designers are D01, D02 and so
             on, in the order of their names.
+        ignore: Files and folders that are no logs, though they may lie among them.
         progress: Called with the number of files read, and of all files.
     """
     if dates not in (None, *DATE_ORDERS):
@@ -60,7 +62,7 @@ def read_logs(
     if not 0 < budget < math.inf:
         raise ValueError(f"the budget must be a positive number, not {budget}")
     given = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-    files = _files(given, ignored=scores)
+    files = _files(given, {Path(path).resolve() for path in (*ignore, scores) if path is not None})
     readings: dict[Path, Reading] = {}
     skipped: dict[Path, str] = {}
     for done, path in enumerate(files, 1):
@@ -108,18 +110,20 @@ def _is_energy3d(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def _files(given: list[Path], ignored: str | Path | None) -> list[Path]:
+def _files(given: list[Path], ignored: set[Path]) -> list[Path]:
     """Each file once: those named, and those in folders that may be logs, by name."""
     found: dict[Path, Path] = {}
     for path in given:
         if not path.exists():
             raise ValueError(f"there is no file or folder {path}")
         for file in _search(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
+            real = file.resolve()
+            if file == path or ignored.isdisjoint(
+                (real, *real.parents[: len(file.parts) - len(path.parts) - 1])
+            ):
+                found.setdefault(real, file)
             if len(found) > MAX_FILES:
                 raise ValueError(f"{path} holds more than {MAX_FILES:,} files, which is the limit")
-    if ignored is not None and Path(ignored) not in given:
-        found.pop(Path(ignored).resolve(), None)
     return sorted(found.values(), key=lambda file: _natural(str(file)))
 
 

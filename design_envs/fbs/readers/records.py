@@ -35,9 +35,9 @@ class Records(NamedTuple):
     timed: Ints  # 1 if it has a Timestamp
 
 
-def scan(data: bytes, start: int) -> tuple[Records, Keys]:
-    """The records from byte `start` on."""
-    records, keys = _scan(np.frombuffer(data, np.uint8), start)
+def scan(data: bytes, start: int, end: int) -> tuple[Records, Keys]:
+    """The records between two bytes."""
+    records, keys = _scan(np.frombuffer(data, np.uint8)[:end], start)
     return Records(*records.T), Keys(*keys.T)
 
 

@@ -27,6 +27,8 @@ def read_tabular(path: Path, dates: str | None = None) -> Reading:
         if path.stat().st_size == 0:
             return Reading(losses=["is empty"])
         raise NotALogError(_WANTED) from None
+    except ValueError as error:
+        raise NotALogError(str(error).replace(str(path), "", 1).lstrip(" ,:")) from None
     reading = Reading()
     if table.skipped:
         reading.losses.append(f"lost {counted_at(table.skipped, 'damaged row')}")

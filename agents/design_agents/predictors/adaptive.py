@@ -1,0 +1,82 @@
+"""Our own predictor, which gets to know a designer as it watches."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from design_agents.predictors.base import Predictor, excerpts, normalised
+from design_agents.predictors.phases import expected_counts, filtered
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.fbs.cohort import Cohort
+
+_PATIENCES = (2.0, 5.0, 12.0, 30.0, 80.0, 1e6)
+_MEMORIES = (0.98, 1.0)
+
+
+@dataclass(eq=False)
+class Adaptive(Predictor):
+    """A hidden-phase model of the cohort, corrected as it goes by the designer's own habits.
+
+    In each phase the next stage depends on the last one. While forecasting, each stage and each pair of
+    stages is scaled by how much more often this designer has used it than the model expected. How fast to
+    believe that, and to forget it, is tuned on the training designers. Several fits are averaged.
+    """
+
+    name = "adaptive"
+    phases: int = 6
+    members: int = 4
+    iterations: int = 40
+    smoothing: float = 30.0
+    most_actions: int = 100_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self._check("phases", 1, 256)
+        for setting in ("members", "iterations"):
+            self._check(setting, 1)
+        self._check("smoothing", 1e-9)
+        self._check("most_actions", 2)
+        self._check("seed", 0)
+
+    def _fit(self, cohort: Cohort) -> dict[str, Array]:
+        sequences = excerpts(cohort, self.most_actions, self.seed)
+        generator = np.random.default_rng(self.seed)
+        members = [self._fit_member(sequences, generator) for _ in range(self.members)]
+
+        def likelihood(pace: tuple[float, float]) -> float:
+            forecasts = ((own, filtered(own, *members[0], *pace)) for own in sequences)
+            return float(sum(np.log(rows[np.arange(len(own)), own]).sum() for own, rows in forecasts))
+
+        pace = max(((patience, memory) for patience in _PATIENCES for memory in _MEMORIES), key=likelihood)
+        start, moves, emissions = map(np.array, zip(*members, strict=True))
+        return {"start": start, "moves": moves, "emissions": emissions, "pace": np.array(pace)}
+
+    def _fit_member(
+        self, sequences: list[Ints], generator: np.random.Generator
+    ) -> tuple[Floats, Floats, Floats]:
+        """Baum-Welch from a random start, with each phase's rows drawn towards that phase's overall mix."""
+        actions, ends = np.concatenate(sequences), np.cumsum([len(own) for own in sequences])
+        start = np.full(self.phases, 1 / self.phases)
+        moves = normalised(generator.random((self.phases,) * 2) + 2 * self.phases * np.eye(self.phases))
+        emissions = np.repeat(
+            generator.dirichlet(np.ones(self.size), (1, self.phases)), self.size + 1, axis=0
+        )
+        for _ in range(self.iterations):
+            starts, moved, emitted = expected_counts(actions, ends, start, moves, emissions)
+            start, moves = normalised(starts + 0.1), normalised(moved + 0.1)
+            emissions = normalised(emitted + self.smoothing * normalised(emitted.sum(axis=0) + 0.1))
+        return start, moves, emissions
+
+    def _forecast(self, sequence: Ints) -> Floats:
+        members = zip(self.learnt["start"], self.learnt["moves"], self.learnt["emissions"], strict=True)
+        return normalised(
+            np.sum([filtered(sequence, *member, *self.learnt["pace"]) for member in members], axis=0)
+        )
+
+    def _shapes(self) -> dict[str, tuple[int | None, ...]]:
+        return {
+            "start": (self.members, self.phases),
+            "moves": (self.members, self.phases, self.phases),
+            "emissions": (self.members, self.size + 1, self.phases, self.size),
+            "pace": (2,),
+        }

@@ -1,0 +1,130 @@
+"""What every predictor of a designer's next stage can do."""
+
+import abc
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.fbs.cohort import Cohort, as_sequence
+from design_envs.fbs.scheme import DROPPED, UNMATCHED, Scheme
+
+
+@dataclass(eq=False)
+class Predictor(abc.ABC):
+    """Fit to a cohort, then forecast anybody's next stage from their past alone.
+
+    A subclass's fields are its settings. `_fit` returns named arrays, which are all that it has learnt,
+    and `_forecast` reads them from `self.learnt`.
+    """
+
+    name: ClassVar[str]
+    learnt: dict[str, Array] = field(default_factory=dict, init=False, repr=False)
+    _scheme: Scheme | None = field(default=None, init=False, repr=False)
+    synthetic: bool = field(default=False, init=False, repr=False)  # whether it learnt from synthetic data
+
+    @abc.abstractmethod
+    def _fit(self, cohort: Cohort) -> dict[str, Array]: ...
+
+    @abc.abstractmethod
+    def _forecast(self, sequence: Ints) -> Floats: ...
+
+    def _shapes(self) -> dict[str, tuple[int | None, ...]]:
+        """The shape of each learnt array, against which a saved file is checked. None is any length."""
+        return {}
+
+    def fit(self, cohort: Cohort) -> Self:
+        if not len(cohort) or cohort.lengths().max() < 2:
+            raise ValueError("a predictor needs a designer with two or more actions to learn from")
+        self._scheme, self.synthetic = cohort.scheme, cohort.synthetic
+        self.learnt = self._fit(cohort.take(np.flatnonzero(cohort.lengths())))
+        return self
+
+    def forecast(self, sequence: Sequence[int] | Array) -> Floats:
+        """Row t holds each stage's probability after the first t actions, up to and with the last."""
+        return self._forecast(as_sequence(sequence, self.size))
+
+    def probabilities(self, history: Sequence[str | int] | Array) -> dict[str, float]:
+        """Each stage's chance of coming next. `history` holds stages, their numbers or logged actions."""
+        if isinstance(history, str):
+            raise ValueError("a history is a list of actions, not one string")
+        numbers = [self._number(item) if isinstance(item, str) else item for item in history]
+        kept = [number for number in numbers if number is not None]
+        return dict(zip(self.scheme.stages, self.forecast(kept)[-1].tolist(), strict=True))
+
+    def suggest(self, history: Sequence[str | int] | Array) -> str:
+        """The likeliest next stage."""
+        probabilities = self.probabilities(history)
+        return max(probabilities, key=probabilities.__getitem__)
+
+    def save(self, path: str | Path) -> None:
+        """Write the settings, the coding rules and the learnt arrays, for `load_predictor`."""
+        from design_agents.predictors.storage import save_predictor
+
+        save_predictor(self, path)
+
+    def restore(self, scheme: Scheme, learnt: dict[str, Array]) -> None:
+        """Take up what an earlier fit learnt. The shapes are checked, because compiled code trusts them."""
+        self._scheme, self.learnt = scheme, learnt
+        for name, shape in self._shapes().items():
+            array = learnt[name]
+            fits = array.ndim == len(shape) and all(
+                map(lambda got, due: due in (got, None), array.shape, shape)
+            )
+            if not (fits and array.size and np.isfinite(array).all()):
+                raise ValueError(f"the array {name!r} does not suit the predictor's settings")
+
+    @property
+    def scheme(self) -> Scheme:
+        if self._scheme is None:
+            raise ValueError(f"fit the {self.name} predictor to a cohort first")
+        return self._scheme
+
+    @property
+    def size(self) -> int:
+        """The number of stages. It also stands for "nothing yet" where a previous stage is needed."""
+        return len(self.scheme.stages)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in dataclasses.fields(self) if item.init}
+
+    def _number(self, name: str) -> int | None:
+        number = self.scheme.number_of(name)
+        code = self.scheme.code(name) if number is None else number
+        if code == UNMATCHED:
+            raise ValueError(f"{name!r} matches no rule, and is none of {', '.join(self.scheme.stages)}")
+        return None if code == DROPPED else code
+
+    def _check(self, setting: str, lowest: float, highest: float = math.inf) -> None:
+        """Refuse a setting outside its range. An int as the lowest value asks for a whole number."""
+        value, whole = getattr(self, setting), isinstance(lowest, int)
+        kinds = (int, np.integer) if whole else (int, float, np.number)
+        if not (isinstance(value, kinds) and lowest <= value <= highest and math.isfinite(value)):
+            limits = f"from {lowest:g} to {highest:g}" if highest < math.inf else f"of at least {lowest:g}"
+            raise ValueError(f"{setting} must be a {'whole ' * whole}number {limits}, not {value!r}")
+
+
+def normalised(weights: Array) -> Floats:
+    """Weights scaled to sum to 1 along the last axis."""
+    shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def excerpts(cohort: Cohort, most: int, seed: int) -> list[Ints]:
+    """Everybody's sequence or, past `most` actions, random stretches that add up to about that many."""
+    total = int(cohort.lengths().sum())
+    if total <= most:
+        return list(cohort.sequences)
+    longest = max(2, min(1_000, most // 10))
+    pieces = [
+        own[start : start + longest] for own in cohort.sequences for start in range(0, len(own), longest)
+    ]
+    order = np.random.default_rng(seed).permutation(len(pieces))
+    enough = np.searchsorted(np.cumsum([len(pieces[piece]) for piece in order]), most) + 1
+    return [pieces[piece] for piece in np.sort(order[:enough])]

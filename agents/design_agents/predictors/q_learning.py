@@ -1,0 +1,76 @@
+"""The Q-learning paper's agent, as a predictor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from design_agents.predictors.base import Predictor, normalised
+from design_agents.tabular import agents as tabular
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.env import DesignEnv
+from design_envs.fbs.cohort import Cohort
+from design_envs.fbs.walk import FBSWalk
+
+THETAS = np.concatenate([[0.0], np.geomspace(0.1, 200, 67)])
+_PLATEAU = 0.001
+
+
+@dataclass(eq=False)
+class QLearning(Predictor):
+    """Learns Q on `FBS-v0`, rewarded from the cohort's average matrix, and forecasts softmax(θ Q).
+
+    Without a `theta`, it is tuned on the training designers. As in the paper, `tune="accuracy"` takes the
+    θ at which sampled accuracy levels off. `tune="log-loss"` gives probabilities that can be believed.
+    """
+
+    name = "q-learning"
+    theta: float | None = None
+    tune: str = "accuracy"
+    alpha: float = 0.3
+    gamma: float = 0.6
+    updates: int = 10_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.theta is not None:
+            self._check("theta", 0.0)
+        if self.tune not in ("accuracy", "log-loss"):
+            raise ValueError(f'tune must be "accuracy" or "log-loss", not {self.tune!r}')
+        self._check("alpha", 1e-9, 1.0)
+        self._check("gamma", 0.0, 0.999)
+        self._check("updates", 1)
+        self._check("seed", 0)
+
+    def _fit(self, cohort: Cohort) -> dict[str, Array]:
+        q = self._learn_q(cohort.matrix())
+        theta = self._tuned_theta(q, cohort) if self.theta is None else self.theta
+        return {"q": q, "theta": np.array(theta, float), "shares": normalised(cohort.stage_counts() + 0.5)}
+
+    def _learn_q(self, matrix: Floats) -> Floats:
+        # The paper does not give its ε. Q-learning is off-policy, so random actions will do.
+        env = DesignEnv(FBSWalk(matrix=matrix))
+        agent = tabular.QLearning(
+            env, self.seed, gamma=self.gamma, learning_rate=self.alpha, rate_decay=0, epsilon=1
+        )
+        return agent.learn(self.updates).q
+
+    def _tuned_theta(self, q: Floats, cohort: Cohort) -> float:
+        pairs = sum(cohort.pair_counts())
+        choices = np.array([softmax(q, theta) for theta in THETAS])
+        if self.tune == "log-loss":
+            return float(THETAS[(pairs * np.log(choices + 1e-300)).sum(axis=(1, 2)).argmax()])
+        accuracy = (pairs * choices).sum(axis=(1, 2)) / np.sum(pairs)
+        return float(THETAS[np.argmax(accuracy >= accuracy.max() - _PLATEAU)])
+
+    def _forecast(self, sequence: Ints) -> Floats:
+        return np.vstack(
+            [self.learnt["shares"], softmax(self.learnt["q"], float(self.learnt["theta"]))[sequence]]
+        )
+
+    def _shapes(self) -> dict[str, tuple[int | None, ...]]:
+        return {"q": (self.size, self.size), "theta": (), "shares": (self.size,)}
+
+
+def softmax(q: Floats, theta: float) -> Floats:
+    """The paper's equation 2: θ = 0 chooses at random, and a large θ chooses the best."""
+    return normalised(np.exp(theta * (q - q.max(axis=-1, keepdims=True))))

@@ -1,0 +1,180 @@
+"""Both papers' studies on the synthetic cohorts, beside the figures that the papers print."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from design_benchmarks.blocks import Heading, Note
+from design_benchmarks.fbs import report
+from design_benchmarks.fbs.settings import Rows, Settings
+from design_benchmarks.fbs.study import Study, run_study
+from design_benchmarks.fbs.transfer import BASELINE
+from design_benchmarks.page import Block, write_page
+from design_envs.fbs.synthetic import synthetic_logs
+from design_envs.tables import write_csv
+
+DATA_DIFFER = (
+    "The data differ. The papers' logs are not public, so our figures come from synthetic designers, fitted "
+    "only to the papers' cohort sizes and repeat rates. The link between their style and their score is "
+    "planted. Agreement does not confirm the papers, and disagreement does not refute them."
+)
+CAVEATS = (
+    "The Q-learning paper prints Q-values up to 31.97, but rewards of at most 1 at γ = 0.6 give Q ≤ 2.5. "
+    "It does not say how it scaled them, so its range of θ does not carry over; we tune θ on training folds.",
+    "Its Markov baseline seems to sample while its agent nearly takes the argmax. We score all both ways.",
+    "It pairs all its t-tests. High and low performers are different people, so there we use Welch's.",
+    "The prediction paper's argmax Markov model scores below repeat-last. A chain fitted to pooled counts "
+    "cannot do so on its own training data, so do not expect that order here.",
+)
+# A predictor, a measure, and the paper's figures for the home and the parking lot.
+_PREDICTION_PAPER = (
+    ("random", "argmax", 0.1429, 0.1459),
+    ("repeat-last", "argmax", 0.512, 0.593),
+    ("markov", "argmax", 0.4441, 0.4629),
+    ("hmm", "argmax", 0.5895, 0.6038),
+    ("feed-forward", "argmax", 0.5807, 0.5938),
+    ("lstm", "argmax", 0.6125, 0.624),
+    ("adaptive", "argmax", None, None),
+    ("markov", "auroc", 0.45, None),
+    ("hmm", "auroc", 0.75, 0.81),
+    ("feed-forward", "auroc", 0.63, 0.79),
+    ("lstm", "auroc", 0.78, 0.82),
+    ("hmm", "precision", 0.54, None),
+    ("hmm", "recall", 0.61, None),
+    ("hmm", "f1", 0.55, None),
+    ("lstm", "precision", 0.57, None),
+    ("lstm", "recall", 0.63, None),
+    ("lstm", "f1", 0.58, None),
+)
+
+
+@dataclass
+class Reproduction:
+    home: Study  # with transfer to the campus cohort
+    parking: Study
+
+    def prediction_paper(self) -> Rows:
+        lines: list[tuple[Any, ...]] = [
+            (name, measure, "predictors", {"predictor": name}, measure, *printed)
+            for name, measure, *printed in _PREDICTION_PAPER
+        ]
+        lines += [
+            (
+                "lstm beats hmm",
+                "p",
+                "predictor_tests",
+                {"claim": "lstm beats hmm", "measure": "argmax"},
+                "p",
+                0.04756,
+                0.03234,
+            ),
+            (
+                "lstm, two dense layers",
+                "argmax",
+                "lstm_sensitivity",
+                {"dense_layers": 2},
+                "argmax",
+                0.5495,
+                0.5617,
+            ),
+        ]
+        return [
+            {
+                "predictor": name,
+                "measure": measure,
+                "home, paper": home,
+                "home, synthetic": _look_up(self.home, table, keys, column),
+                "parking lot, paper": parking,
+                "parking lot, synthetic": _look_up(self.parking, table, keys, column),
+            }
+            for name, measure, table, keys, column, home, parking in lines
+        ]
+
+    def q_learning_paper(self) -> Rows:
+        rewards = self.home.rewards
+        assert rewards is not None
+        sampled = {"measure": "sampled"}
+
+        def ours(table: str, column: str, **keys: Any) -> Any:
+            return _look_up(self.home, table, keys, column)
+
+        high_low = "high beats low (q-learning, average)"
+        figures = (
+            ("Markov baseline's sampled accuracy", 0.41, ours("agents", "sampled", model="markov")),
+            (
+                "The agent's best accuracy for one designer",
+                0.73,
+                float(rewards.scores["q-learning"].sampled.max()),
+            ),
+            ("Largest Q-value", 31.97, float(rewards.q.max())),
+            (
+                "r of score with the agent's accuracy (planted)",
+                0.3,
+                ours("score_correlation", "r", **sampled),
+            ),
+            (
+                "p of high against low performers (planted)",
+                0.03,
+                ours("reward_tests", "p", claim=high_low, **sampled),
+            ),
+            (
+                "Campus baseline's accuracy, high group",
+                0.56,
+                ours("transfer", "sampled", group="high", model=BASELINE),
+            ),
+            ("r of transfer, high group", 0.94, ours("transfer_correlation", "r", group="high", **sampled)),
+            ("r of transfer, low group", 0.95, ours("transfer_correlation", "r", group="low", **sampled)),
+        )
+        return [{"figure": name, "paper": paper, "synthetic": value} for name, paper, value in figures]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "synthetic": True,
+            "note": DATA_DIFFER,
+            "prediction_paper": self.prediction_paper(),
+            "q_learning_paper": self.q_learning_paper(),
+            "home": self.home.as_json(),
+            "parking": self.parking.as_json(),
+        }
+
+    def summary_blocks(self) -> Iterator[Block]:
+        yield Note(DATA_DIFFER)
+        yield from report.table("The prediction paper (seven stages)", self.prediction_paper())
+        yield from report.table("The Q-learning paper (six states)", self.q_learning_paper())
+        yield from CAVEATS
+        yield from self.home.remarks
+
+    def write(self, out: str | Path) -> Path:
+        """Write `report.html` and the two tables into a folder, and return the page's path."""
+        blocks = [
+            *self.summary_blocks(),
+            Heading("The synthetic home cohort"),
+            *report.page_blocks(self.home),
+        ]
+        blocks += report.prediction_blocks(self.parking)
+        write_page(
+            page := Path(out) / "report.html", "The design-thinking papers, on synthetic cohorts", blocks
+        )
+        for name, rows in (
+            ("prediction_paper", self.prediction_paper()),
+            ("q_learning_paper", self.q_learning_paper()),
+        ):
+            write_csv(Path(out) / f"{name}.csv", list(rows[0]), (row.values() for row in rows))
+        return page
+
+
+def reproduce_fbs(
+    settings: Settings | None = None, progress: Callable[[str], None] = lambda task: None
+) -> Reproduction:
+    """Run every study on the synthetic home and parking-lot cohorts, with transfer from home to campus."""
+    home, campus, parking = map(synthetic_logs, ("home", "campus", "parking"))
+    return Reproduction(
+        run_study(home, target=campus, settings=settings, progress=lambda task: progress(f"home: {task}")),
+        run_study(parking, settings=settings, progress=lambda task: progress(f"parking lot: {task}")),
+    )
+
+
+def _look_up(study: Study, table: str, keys: dict[str, Any], column: str) -> Any:
+    """A cell of a study's tables, or None if that part was left out."""
+    return next((row[column] for row in study.tables().get(table, ()) if keys.items() <= row.items()), None)
