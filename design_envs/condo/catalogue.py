@@ -1,16 +1,18 @@
 """A catalogue of building components, and the utility of a design made from it."""
 
-import csv
 import functools
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from design_envs.core.arrays import Floats, Ints
+from design_envs.tables import name_key
 
 FAMILIARITY = "familiarity"
+UNKNOWN = -1
+_COST_WORDS = ("cost", "price")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,11 @@ class Catalogue:
     metrics: tuple[str, ...]
     figures: Floats  # options × metrics
     directions: Floats  # for each metric, 1 where more is better and -1 where less is
+    units: tuple[str, ...] = ()  # for each metric, if any are known
+    # Pairs of options that no design holds together, the earlier option first.
+    exclusions: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    # Built projects × components: the option that each project has, or UNKNOWN.
+    listings: Ints = field(default_factory=lambda: np.empty((0, 0), np.int64))
 
     @property
     def sizes(self) -> Ints:
@@ -31,6 +38,11 @@ class Catalogue:
         return np.diff(self.starts)
 
     @property
+    def design_count(self) -> int:
+        """The number of designs, before exclusions."""
+        return math.prod(self.sizes.tolist())
+
+    @functools.cached_property
     def component_of(self) -> Ints:
         """The component of each option."""
         return np.repeat(np.arange(len(self.components)), self.sizes)
@@ -43,37 +55,37 @@ class Catalogue:
         merits: Floats = gains / np.where(spans > 0, spans, 1.0)
         return merits
 
+    def metric_number(self, name: str) -> int:
+        """The place of a metric, named in any letter case."""
+        if name_key(name) not in self.metrics:
+            raise ValueError(f"no metric is called {name!r}; choose from {', '.join(self.metrics)}")
+        return self.metrics.index(name_key(name))
+
+    def cost_metric(self) -> int:
+        """The place of the metric that a budget limits: cost, price, or the one with either in its name."""
+        lowered = [metric for metric, way in zip(self.metrics, self.directions, strict=True) if way < 0]
+        exact = [word for word in _COST_WORDS if word in lowered][:1]
+        found = exact or [metric for metric in lowered if set(metric.split("_")) & set(_COST_WORDS)]
+        if len(found) != 1:
+            raise ValueError(
+                f"a budget needs a metric 'cost (min)'; the metrics are {', '.join(self.metrics)}"
+            )
+        return self.metrics.index(found[0])
+
     def weight_vector(self, weights: Mapping[str, float] | None = None) -> Floats:
         """Weights that sum to 1, in the order of `metrics`. A metric that is left out has weight 0."""
         if weights is None:
             return np.full(len(self.metrics), 1 / len(self.metrics))
-        if unknown := set(weights) - set(self.metrics):
-            raise ValueError(f"no metric is called {min(unknown)!r}; choose from {', '.join(self.metrics)}")
-        vector = np.array([weights.get(metric, 0.0) for metric in self.metrics], dtype=np.float64)
+        vector = np.zeros(len(self.metrics))
+        for metric, weight in weights.items():
+            vector[self.metric_number(metric)] = weight
         if not (vector.min() >= 0 and 0 < vector.sum() < np.inf):
             raise ValueError(f"weights must be finite, not negative and not all zero, not {dict(weights)}")
         return vector / float(vector.sum())
 
 
-@functools.cache
 def edmonton() -> Catalogue:
-    """Table 3 of BuHamdan and co-authors: 35 options, from 63,694 listings in Edmonton.
+    """Table 3 of BuHamdan and co-authors: 35 options, from 63,694 listings in Edmonton."""
+    from design_envs.condo.sources import edmonton
 
-    Cost is in CA$, time on market is a change in per cent, fossil fuel is in MJ, warming in tonnes of CO2
-    equivalent and ozone in mg of CFC-11 equivalent. Zeros for heating and flooring are data that the
-    authors lacked. Familiarity, the sixth metric, is the occurrence.
-    """
-    text = Path(__file__).with_name("edmonton.csv").read_text(encoding="utf-8")
-    header, *rows = csv.reader(text.splitlines())
-    owners = [row[0] for row in rows]
-    components = tuple(dict.fromkeys(owners))
-    numbers = np.array([row[2:] for row in rows], dtype=np.float64)
-    return Catalogue(
-        components=components,
-        options=tuple(row[1] for row in rows),
-        starts=np.array([*map(owners.index, components), len(rows)]),
-        occurrence=numbers[:, 0].copy(),
-        metrics=(*header[3:], FAMILIARITY),
-        figures=np.roll(numbers, -1, axis=1),
-        directions=np.array([-1.0] * len(header[3:]) + [1.0]),
-    )
+    return edmonton()

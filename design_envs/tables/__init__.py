@@ -5,7 +5,7 @@ from design_envs.tables.header import NoHeaderError, name_key
 from design_envs.tables.numbers import parse_number
 from design_envs.tables.reading import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, read_table
 from design_envs.tables.table import Table
-from design_envs.tables.writing import write_csv
+from design_envs.tables.writing import write_csv, write_workbook
 
 __all__ = [
     "MAX_CELLS",
@@ -19,4 +19,5 @@ __all__ = [
     "read_table",
     "sheet_names",
     "write_csv",
+    "write_workbook",
 ]

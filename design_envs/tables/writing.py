@@ -1,8 +1,8 @@
-"""Write CSV in which text stays text when a spreadsheet opens it."""
+"""Write tables in which text stays text when a spreadsheet opens it."""
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from design_envs.files import replacing
@@ -19,6 +19,31 @@ def write_csv(path: str | Path, names: Sequence[str], rows: Iterable[Iterable[ob
         writer = csv.writer(file)
         writer.writerow(map(_guarded, names))
         writer.writerows([_guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def write_workbook(
+    path: str | Path, sheets: Mapping[str, tuple[Sequence[str], Iterable[Iterable[object]]]]
+) -> None:
+    """Write an .xlsx file whole or not at all, from the column names and rows of each sheet."""
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, (names, rows) in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for line, row in enumerate([names, *rows], 1):
+            for column, value in enumerate(row, 1):
+                if isinstance(value, str):
+                    # Left to itself, openpyxl makes a formula of text that starts with "=".
+                    sheet.cell(line, column, ILLEGAL_CHARACTERS_RE.sub("", value)).data_type = "s"
+                else:
+                    sheet.cell(line, column, value)
+        for cell in sheet[1]:
+            sheet.column_dimensions[cell.column_letter].width = max(20, len(cell.value) + 2)
+    with replacing(path) as scratch:
+        book.save(scratch)
 
 
 def _guarded(text: str) -> str:

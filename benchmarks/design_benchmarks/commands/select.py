@@ -1,0 +1,114 @@
+"""`design-envs select`: the best designs and the trade-offs of a catalogue."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from design_benchmarks.terminal import JsonOption, progress, show, show_json
+
+_STDOUT = 1
+
+
+def select_command(
+    catalogue: Annotated[
+        str, typer.Argument(help="A CSV file or workbook; edmonton; or the synthetic easy, medium or hard.")
+    ] = "edmonton",
+    budget: Annotated[str | None, typer.Option(metavar="N", help="The most that the cost may be.")] = None,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="METRIC=W", help="Repeat it. Metrics left out do not count. Default: all equal."
+        ),
+    ] = None,
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="METRIC=N", help="A most, or a least where more is better. Repeat it."),
+    ] = None,
+    listings: Annotated[Path | None, typer.Option(help="Built projects, to count occurrence from.")] = None,
+    exclusions: Annotated[Path | None, typer.Option(help="Pairs of options that cannot be combined.")] = None,
+    top: Annotated[int, typer.Option(help="How many designs to rank.")] = 3,
+    thorough: Annotated[
+        bool | None,
+        typer.Option(
+            "--thorough/--quick",
+            help="Search for every runner-up and weight range. Default: up to 500 options.",
+        ),
+    ] = None,
+    seconds: Annotated[float, typer.Option(help="The most time for one search.")] = 60.0,
+    out: Annotated[Path | None, typer.Option(help="Write the Pareto set to this CSV file.")] = None,
+    template: Annotated[
+        Path | None, typer.Option(help="Only write the catalogue to this new .csv or .xlsx file, to edit.")
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the best designs of a catalogue, and the trade-offs around them."""
+    from design_benchmarks import selection
+    from design_benchmarks.selection.report import blocks, write_pareto
+    from design_envs.condo.sources import load_catalogue
+    from design_envs.condo.template import write_catalogue
+
+    loaded = load_catalogue(catalogue, listings, exclusions)
+    if template is not None:
+        written = write_catalogue(loaded, template)
+        return show_json({"written": written}) if json else show(f"Wrote {path}" for path in written)
+    if out is not None and out.suffix.lower() != ".csv":
+        raise ValueError(f"--out takes a .csv file, not {out.name!r}")
+    if out is not None and out.resolve() in [
+        Path(path).resolve() for path in (catalogue, listings, exclusions) if path
+    ]:
+        raise ValueError(f"--out would overwrite the input {out}; choose another name")
+    with progress("Searching") as report, _solver_muted():
+        found = selection.select(
+            loaded,
+            weights=_assignments("--weight", weight) or None,
+            budget=None if budget is None else _number("--budget", budget),
+            limits=_assignments("--limit", limit),
+            top=top,
+            thorough=thorough,
+            seconds=seconds,
+            progress=report,
+        )
+    if out is not None:
+        write_pareto(found, out)
+    return show_json(dataclasses.asdict(found)) if json else show(blocks(found, loaded))
+
+
+def _assignments(flag: str, given: list[str] | None) -> dict[str, float]:
+    from design_envs.tables import name_key
+
+    values: dict[str, float] = {}
+    for item in given or []:
+        name, _, value = item.rpartition("=")
+        if not name.strip():
+            raise ValueError(f"{flag} takes METRIC=NUMBER, such as cost=2, not {item!r}")
+        if name_key(name) in values:
+            raise ValueError(f"{flag} names {name!r} twice")
+        values[name_key(name)] = _number(f"{flag} {name}", value)
+    return values
+
+
+def _number(flag: str, text: str) -> float:
+    from design_envs.tables import parse_number
+
+    try:
+        return parse_number(text)
+    except ValueError as error:
+        raise ValueError(f"{flag}: {error}") from None
+
+
+@contextlib.contextmanager
+def _solver_muted() -> Iterator[None]:
+    """The HiGHS in scipy 1.17 prints a debugging line from C++, which would spoil the JSON."""
+    saved = os.dup(_STDOUT)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), _STDOUT)
+        yield
+    finally:
+        os.dup2(saved, _STDOUT)
+        os.close(saved)

@@ -1,0 +1,140 @@
+"""The two tables that go with a catalogue: listings of built projects, and exclusions."""
+
+from pathlib import Path
+
+import numpy as np
+
+from design_envs.condo.catalogue import UNKNOWN, Catalogue
+from design_envs.condo.names import hint, label_key
+from design_envs.core.arrays import Floats, Ints
+from design_envs.tables import NoHeaderError, Table, read_table
+
+EXCLUSION_HEADER = ("component", "option", "other_component", "other_option")
+# Smoothing: as if this many more projects had been listed, whose options follow the prior.
+IMAGINED_PROJECTS = 1.0
+_NOT_KNOWN = ("", "n/a", "na", "-", "?", "unknown")
+
+
+def read_listings(catalogue: Catalogue, path: str | Path, sheet: str | None) -> Ints:
+    """Projects × components, from a table with a column a component and an option in each cell."""
+    keys = list(map(label_key, catalogue.components))
+    wanted = set(keys)
+
+    def is_header(row: list[str]) -> bool:
+        return len(wanted.intersection(map(label_key, row))) >= min(2, int((catalogue.sizes > 1).sum()) or 1)
+
+    try:
+        table = read_table(path, is_header, sheet=sheet)
+    except NoHeaderError:
+        raise ValueError(
+            f"{path} holds no listings: they need a column for each component, "
+            f"such as {catalogue.components[0]!r}"
+        ) from None
+    places: dict[str, int] = {}
+    for place, key in enumerate(map(label_key, table.names)):
+        if places.setdefault(key, place) != place and key in wanted:
+            raise ValueError(f"{table.source}: two columns are called {table.names[place]!r}; remove one")
+    projects = np.full((len(table), len(keys)), UNKNOWN)
+    for component, options in enumerate(_options_by_key(catalogue)):
+        if keys[component] in places:
+            projects[:, component] = _listed_options(table, places[keys[component]], options)
+        elif len(options) > 1:
+            raise ValueError(
+                f"{table.source} has no column {catalogue.components[component]!r}; "
+                "add it, with empty cells where the option is not known"
+            )
+    if not len(projects) and sheet is None:
+        raise ValueError(f"{table.source} has a header but no listings")
+    known: Ints = projects[(projects != UNKNOWN).any(axis=1)]
+    return known
+
+
+def smoothed_occurrence(catalogue: Catalogue) -> Floats:
+    """Each option's share of the listings, never 0. A component that they leave blank keeps its shares."""
+    counts = np.bincount(catalogue.listings[catalogue.listings != UNKNOWN], minlength=len(catalogue.options))
+    totals = np.add.reduceat(counts, catalogue.starts[:-1])[catalogue.component_of]
+    shares = (counts + IMAGINED_PROJECTS / catalogue.sizes[catalogue.component_of]) / (
+        totals + IMAGINED_PROJECTS
+    )
+    return np.where(totals > 0, shares, catalogue.occurrence)
+
+
+def listed_pairs(catalogue: Catalogue) -> tuple[Ints, Ints, Ints]:
+    """Each pair of options of neighbouring components that is listed: the earlier, the later, how often."""
+    earlier, later = catalogue.listings[:, :-1].ravel(), catalogue.listings[:, 1:].ravel()
+    both = (earlier != UNKNOWN) & (later != UNKNOWN)
+    codes, counts = np.unique(earlier[both] * len(catalogue.options) + later[both], return_counts=True)
+    return codes // len(catalogue.options), codes % len(catalogue.options), counts
+
+
+def read_exclusions(catalogue: Catalogue, path: str | Path, sheet: str | None) -> Ints:
+    """Pairs of options, the earlier first. A component need only be named where an option's name recurs."""
+    try:
+        table = read_table(path, lambda keys: len(_option_columns(keys)) == 2, sheet=sheet)
+    except NoHeaderError:
+        raise ValueError(
+            f"{path} holds no exclusions: they need the columns {', '.join(EXCLUSION_HEADER)}"
+        ) from None
+    options = _option_columns(list(table.keys))
+    components = [place for place, key in enumerate(table.keys) if "component" in key]
+    if len(components) not in (0, 2):
+        raise ValueError(f"{table.source} needs two columns of components, or none")
+    # Columns pair up by what is left of their names, such as "other_" or "_b".
+    options.sort(key=lambda place: table.keys[place].replace("option", ""))
+    components.sort(key=lambda place: table.keys[place].replace("component", ""))
+    sides = [_named_options(catalogue, table, options[side], components[side : side + 1]) for side in (0, 1)]
+    pairs = np.sort(np.array(sides, dtype=np.int64).T, axis=1)
+    for row in np.flatnonzero(np.diff(catalogue.component_of[pairs]) == 0).tolist():
+        raise ValueError(f"{table.where(row)}: both options are of one component, so they never meet anyway")
+    return pairs
+
+
+def _option_columns(keys: list[str]) -> list[int]:
+    return [
+        place
+        for place, key in enumerate(keys)
+        if "component" not in key and ("option" in key or key in ("excludes", "excluded"))
+    ]
+
+
+def _options_by_key(catalogue: Catalogue) -> list[dict[str, int]]:
+    found: list[dict[str, int]] = [{} for _ in catalogue.components]
+    for option, component in enumerate(catalogue.component_of.tolist()):
+        found[component][label_key(catalogue.options[option])] = option
+    return found
+
+
+def _listed_options(table: Table, place: int, options: dict[str, int]) -> list[int]:
+    cells = table.text(place)
+    meanings = dict.fromkeys(_NOT_KNOWN, UNKNOWN) | options
+    found = {}
+    for cell in dict.fromkeys(cells):
+        if label_key(cell) not in meanings:
+            where = table.where(cells.index(cell), place)
+            raise ValueError(f"{where}: the catalogue has no option {cell!r} here{hint(cell, options)}")
+        found[cell] = meanings[label_key(cell)]
+    return [found[cell] for cell in cells]
+
+
+def _named_options(catalogue: Catalogue, table: Table, place: int, owner_column: list[int]) -> list[int]:
+    by_component = dict(zip(map(label_key, catalogue.components), _options_by_key(catalogue), strict=True))
+    anywhere: dict[str, int] = {}
+    for options in by_component.values():
+        anywhere |= {key: UNKNOWN if key in anywhere else option for key, option in options.items()}
+    owners = table.text(owner_column[0]) if owner_column else [""] * len(table)
+    found = []
+    for row, (owner, name) in enumerate(zip(owners, table.text(place), strict=True)):
+        if owner and label_key(owner) not in by_component:
+            raise ValueError(
+                f"{table.where(row)}: no component is called {owner!r}{hint(owner, by_component)}"
+            )
+        options = by_component[label_key(owner)] if owner else anywhere
+        if label_key(name) not in options:
+            raise ValueError(f"{table.where(row, place)}: no option is called {name!r}{hint(name, options)}")
+        found.append(options[label_key(name)])
+        if found[-1] == UNKNOWN:
+            raise ValueError(
+                f"{table.where(row, place)}: several components have an option {name!r}; "
+                f"say which, in the columns {', '.join(EXCLUSION_HEADER)}"
+            )
+    return found

@@ -1,0 +1,52 @@
+"""What `catalogue=` may be: a built-in name, a file, or the generator's settings."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from design_envs.condo.catalogue import Catalogue
+from design_envs.condo.reader import read_catalogue, with_tables
+from design_envs.condo.synthetic import synthetic
+
+Source = str | Path | Mapping[str, Any] | Catalogue
+
+LEVELS: dict[str, dict[str, Any]] = {
+    "easy": {"components": 5, "options": 5, "seed": 0, "exclusions": 0.2},
+    "medium": {"components": 10, "options": 8, "seed": 0, "exclusions": 0.5},
+    "hard": {"components": 20, "options": 12, "seed": 0, "exclusions": 1.5},
+}
+
+
+@functools.cache
+def edmonton() -> Catalogue:
+    """Table 3 of BuHamdan and co-authors: 35 options, from 63,694 listings in Edmonton.
+
+    Zeros for heating and flooring are data that the authors lacked.
+    """
+    return read_catalogue(Path(__file__).with_name("edmonton.csv"))
+
+
+def load_catalogue(
+    source: Source = "edmonton", listings: str | Path | None = None, exclusions: str | Path | None = None
+) -> Catalogue:
+    """A catalogue, with the listings and exclusions in two further files if they are given.
+
+    Args:
+        source: "edmonton"; a synthetic level, "easy", "medium" or "hard"; a CSV file or a workbook; the
+            arguments of `synthetic` as a dict; or a `Catalogue`.
+    """
+    if isinstance(source, str) and source.lower() in ("edmonton", *LEVELS):
+        source = LEVELS.get(source.lower()) or edmonton()
+    if isinstance(source, Mapping):
+        if unknown := set(source) - set(LEVELS["easy"]):
+            raise ValueError(f"the generator takes {', '.join(LEVELS['easy'])}, not {min(unknown)!r}")
+        source = synthetic(**source)
+    if isinstance(source, Catalogue):
+        return with_tables(source, listings, exclusions)
+    if not Path(source).exists():
+        raise FileNotFoundError(
+            f"no file is called {str(source)!r}, and "
+            f"the built-in catalogues are edmonton, {', '.join(LEVELS)}"
+        )
+    return read_catalogue(source, listings, exclusions)
