@@ -11,6 +11,9 @@ TASKS = {
     "CondoPaper-v0": "design_envs.condo.paper:CondoPaper",
     "FBS-v0": "design_envs.fbs.walk:FBSWalk",
     "FBSAssist-v0": "design_envs.fbs.assist:FBSAssist",
+    "Shading-v0": "design_envs.shading.editing:Shading",
+    "MOShading-v0": "design_envs.shading.tradeoff:MOShading",
+    "ShadingGA-v0": "design_envs.shading.steering:ShadingGA",
 }
 
 

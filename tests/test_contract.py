@@ -366,7 +366,7 @@ def test_rendering_follows_the_design(case):
     text, picture = case.make(render_mode="ansi"), case.make(render_mode="rgb_array")
     text.reset(seed=0), picture.reset(seed=0)
     frames = {}
-    for action in some_actions(text.action_space, 25):
+    for action in some_actions(text.action_space, 25, seed=1):
         play(text, [action]), play(picture, [action])
         if len(frames) < 3 and (design := json.dumps(text.design())) not in frames:
             frames[design] = text.render(), picture.render()

@@ -41,6 +41,12 @@ AGENTS = {
     "dqn": Entry("deep:DQN", "Stable-Baselines3 DQN", _SB3),
     "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
     "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
+    "bayes": Entry("bayes:Bayes", "The optimal policy of FBSAssist-v0"),
+    "memoryless": Entry("bayes:Memoryless", "The best policy without memory on FBSAssist-v0"),
+    "scan": Entry("search.shading:Scan", "The optimal policy of Shading-v0"),
+    "single-design": Entry("search.shading:SingleDesign", "One building for every brief of Shading-v0"),
+    "paper-setting": Entry("search.shading:FixedSetting", "The paper's GA operators and rates"),
+    "best-setting": Entry("search.shading:BestSetting", "The best fixed GA operators and rates"),
 }
 
 

@@ -41,8 +41,8 @@ def write_report(path: Path, suite: Suite, results: Sequence[Result], skipped: S
     colours = {agent: COLOURS[place % len(COLOURS)] for place, agent in enumerate(learners)}
     blocks: list[Block] = [
         f"{_MEANING} Each agent ran with {suite.seeds} seed{'s' * (suite.seeds > 1)}. Returns are "
-        "undiscounted and scores are not clipped. Where a task has briefs, the tables are for its test briefs and the "
-        "curves for its training briefs.",
+        "undiscounted and scores are not clipped. Where a task has briefs, the tables are for its test "
+        "briefs and the curves for its training briefs.",
         *_notes(results, skipped),
     ]
     for env, own in _group(results, "env").items():

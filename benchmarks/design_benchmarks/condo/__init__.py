@@ -1,0 +1,1 @@
+"""The condo paper, reproduced."""
