@@ -91,10 +91,12 @@ def test_the_groups_are_the_ten_best_and_worst_of_those_with_scores():
 
 def test_different_people_get_welchs_test_and_the_same_people_a_paired_one(study):
     tests = [
-        row for row in study.rewards.tests if row["measure"] == "sampled" and "everybody" not in row["claim"]
+        row
+        for row in study.rewards.tests
+        if row["measure"] == "sampled" and "everybody" not in row["hypothesis"]
     ]
     assert len(tests) == 12
-    assert all((row["test"] == "Welch") == row["claim"].startswith("high beats low") for row in tests)
+    assert all((row["test"] == "Welch") == row["hypothesis"].startswith("high beats low") for row in tests)
 
 
 def test_the_sweep_starts_at_chance_and_ends_at_the_argmax(study):

@@ -1,5 +1,6 @@
 """Our own predictor, which gets to know a designer as it watches."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from design_agents.predictors.phases import expected_counts, filtered
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.fbs.cohort import Cohort
 
-_PATIENCES = (2.0, 5.0, 12.0, 30.0, 80.0, 1e6)
+_PATIENCES = (1.0, 2.0, 5.0, 12.0, 30.0, 80.0, 1e6)
 _MEMORIES = (0.98, 1.0)
 
 
@@ -42,14 +43,25 @@ class Adaptive(Predictor):
         sequences = excerpts(cohort, self.most_actions, self.seed)
         generator = np.random.default_rng(self.seed)
         members = [self._fit_member(sequences, generator) for _ in range(self.members)]
-
-        def likelihood(pace: tuple[float, float]) -> float:
-            forecasts = ((own, filtered(own, *members[0], *pace)) for own in sequences)
-            return float(sum(np.log(rows[np.arange(len(own)), own]).sum() for own, rows in forecasts))
-
-        pace = max(((patience, memory) for patience in _PATIENCES for memory in _MEMORIES), key=likelihood)
         start, moves, emissions = map(np.array, zip(*members, strict=True))
-        return {"start": start, "moves": moves, "emissions": emissions, "pace": np.array(pace)}
+        return {
+            "start": start,
+            "moves": moves,
+            "emissions": emissions,
+            "pace": self._tune(sequences, generator),
+        }
+
+    def _tune(self, sequences: list[Ints], generator: np.random.Generator) -> Floats:
+        """The best (patience, memory) on designers whom a trial model has not seen, as new ones will be."""
+        if len(sequences) == 1:
+            sequences = np.array_split(sequences[0], 2)
+        paces = np.array(list(itertools.product(_PATIENCES, _MEMORIES)))
+        likelihoods = np.zeros(len(paces))
+        for seen, unseen in itertools.permutations((sequences[::2], sequences[1::2])):
+            trial = self._fit_member(seen, generator)
+            for own, (place, pace) in itertools.product(unseen, enumerate(paces)):
+                likelihoods[place] += np.log(filtered(own, *trial, *pace)[np.arange(len(own)), own]).sum()
+        return np.array(paces[likelihoods.argmax()])
 
     def _fit_member(
         self, sequences: list[Ints], generator: np.random.Generator

@@ -24,7 +24,7 @@ def logs_command(
     ],
     out: Annotated[
         Path, typer.Option(help="A folder for the page, tables and best predictor, or a .html file.")
-    ] = Path("logs-report"),
+    ] = Path("results/logs"),
     scheme: Annotated[
         str | None,
         typer.Option(

@@ -10,7 +10,7 @@ from design_benchmarks.commands.logs import NetworksOption, SeedOption, Sensitiv
 
 
 def reproduce_fbs_command(
-    out: Annotated[Path, typer.Option(help="A folder for the page and the tables.")] = Path("reproduce-fbs"),
+    out: Annotated[Path, typer.Option(help="A folder for the page and the tables.")] = Path("results/fbs"),
     networks: NetworksOption = True,
     sensitivity: SensitivityOption = True,
     seed: SeedOption = 0,

@@ -68,7 +68,7 @@ def compare(
                 ours, theirs = getattr(one, measure), getattr(other, measure)
                 comparison.tests.append(
                     {
-                        "claim": f"{first} beats {second}",
+                        "hypothesis": f"{first} beats {second}",
                         "measure": measure,
                         "test": "paired",
                         "difference": float(ours.mean() - theirs.mean()),

@@ -64,7 +64,7 @@ class Reproduction:
                 "lstm beats hmm",
                 "p",
                 "predictor_tests",
-                {"claim": "lstm beats hmm", "measure": "argmax"},
+                {"hypothesis": "lstm beats hmm", "measure": "argmax"},
                 "p",
                 0.04756,
                 0.03234,
@@ -116,7 +116,7 @@ class Reproduction:
             (
                 "p of high against low performers (planted)",
                 0.03,
-                ours("reward_tests", "p", claim=high_low, **sampled),
+                ours("reward_tests", "p", hypothesis=high_low, **sampled),
             ),
             (
                 "Campus baseline's accuracy, high group",

@@ -153,11 +153,11 @@ def _high_against_low(
         study.tests += _tests(f"q-learning beats markov ({reward}, {group})", agent, chain, "paired")
 
 
-def _tests(claim: str, first: Scores, second: Scores, kind: str) -> list[Row]:
+def _tests(hypothesis: str, first: Scores, second: Scores, kind: str) -> list[Row]:
     test = paired_test if kind == "paired" else welch_test
     return [
         {
-            "claim": claim,
+            "hypothesis": hypothesis,
             "measure": rule,
             "test": kind,
             "difference": float(first.by(rule).mean() - second.by(rule).mean()),
