@@ -138,6 +138,14 @@ class DQN(DeepAgent):
         )
 
 
+class SAC(DeepAgent):
+    algorithm = stable_baselines3.SAC
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        return super().unsuited(env) if isinstance(env.action_space, spaces.Box) else "it needs Box actions"
+
+
 class MaskablePPO(DeepAgent):
     algorithm = sb3_contrib.MaskablePPO
 

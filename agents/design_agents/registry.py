@@ -39,6 +39,7 @@ AGENTS = {
     "ppo": Entry("deep:PPO", "Stable-Baselines3 PPO", _SB3),
     "a2c": Entry("deep:A2C", "Stable-Baselines3 A2C", _SB3),
     "dqn": Entry("deep:DQN", "Stable-Baselines3 DQN", _SB3),
+    "sac": Entry("deep:SAC", "Stable-Baselines3 SAC, for continuous actions", _SB3),
     "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
     "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
     "bayes": Entry("bayes:Bayes", "The optimal policy of FBSAssist-v0"),

@@ -10,6 +10,7 @@ from design_benchmarks.commands.listing import list_command
 from design_benchmarks.commands.logs import logs_command
 from design_benchmarks.commands.reproduce_condo import reproduce_condo_command
 from design_benchmarks.commands.reproduce_fbs import reproduce_fbs_command
+from design_benchmarks.commands.select import select_command
 from design_benchmarks.terminal import plain
 from design_envs.extras import MissingExtraError
 
@@ -22,6 +23,7 @@ reproduce = typer.Typer(help="Show a paper's tables and figures beside ours.")
 
 app.command("list")(list_command)
 app.command("bench")(bench_command)
+app.command("select")(select_command)
 app.command("logs")(logs_command)
 app.add_typer(reproduce, name="reproduce")
 reproduce.command("condo")(reproduce_condo_command)

@@ -81,5 +81,5 @@ def write_page(path: str | Path, title: str, blocks: Sequence[Block]) -> None:
 
 
 def _plot_html(plot: go.Figure) -> str:
-    config = {"displaylogo": False, "responsive": True}
+    config = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
     return str(plotly.io.to_html(plot, config, include_plotlyjs=False, full_html=False))

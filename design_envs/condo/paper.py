@@ -8,7 +8,8 @@ import numpy as np
 from gymnasium import spaces
 
 from design_envs.condo.actions import FORWARD, action_names
-from design_envs.condo.catalogue import FAMILIARITY, Catalogue, edmonton
+from design_envs.condo.catalogue import FAMILIARITY, Catalogue
+from design_envs.condo.sources import edmonton
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import Lottery, draw, new_lottery

@@ -1,5 +1,6 @@
 """The Bellman backup, and what follows from it at once: the optimum, and the exact return of a policy."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,17 @@ from design_envs.core.compiled import inlined, kernel
 from design_envs.core.model import Dynamics, FiniteModel
 
 
-@inlined
+@functools.partial(inlined, fastmath={"contract"})
 def action_value(dynamics: Dynamics, state: Any, action: Any, values: Floats, gamma: float) -> float:
     """The expected reward of an action, plus the discounted value of where it leads."""
     row = np.uint64(state) * np.uint64(dynamics.rewards.shape[1]) + np.uint64(action)
+    outcome, end = np.uint64(dynamics.row_starts[row]), dynamics.row_starts[row + np.uint64(1)]
     ahead = 0.0
-    for outcome in range(dynamics.row_starts[row], dynamics.row_starts[row + np.uint64(1)]):
+    while True:  # no row is empty, and a `for` would be unrolled for rows far longer than most are
         ahead += dynamics.going_on[outcome] * values[dynamics.next_states[outcome]]
+        outcome += np.uint64(1)
+        if outcome >= end:
+            break
     return float(dynamics.rewards[np.uint64(state), np.uint64(action)] + gamma * ahead)
 
 

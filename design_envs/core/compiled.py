@@ -28,7 +28,8 @@ def kernel(function: Function, **options: Any) -> Function:
     source = cast(FunctionType, function)
     options = {"error_model": "numpy", "_nrt": True, **options}
     reach = [_file_digest(source.__code__.co_filename), *_describe(source.__globals__)]
-    fingerprint = hashlib.sha256(repr((reach, options)).encode()).hexdigest()[:16]
+    reach += [(name, sorted(value) if isinstance(value, set) else value) for name, value in options.items()]
+    fingerprint = hashlib.sha256(repr(reach).encode()).hexdigest()[:16]
     source.__qualname__ = f"{source.__name__}_{fingerprint}"
     compiled = numba.njit(**options)(source)
     compiled.fingerprint = fingerprint
@@ -39,13 +40,13 @@ def kernel(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, **options: Any) -> Function:
     """Compile a small function of a hot loop: it is merged into its caller and may not make arrays.
 
     It runs without numba's reference counts, which cost more than a whole step of a small task.
     It may take views of arrays, and may call a `kernel` that makes arrays but returns none.
     """
-    return kernel(function, _nrt=False, forceinline=True)
+    return kernel(function, _nrt=False, forceinline=True, **options)
 
 
 def specialise(template: Function, **names: Any) -> Function:

@@ -59,6 +59,7 @@ class Task:
     action_names: tuple[str, ...] = ()
     briefs: Mapping[str, Sequence[int]] = {"train": (0,), "test": (0,)}  # disjoint, where there are any
     optimum_kind: OptimumKind | None = None
+    searches: bool = False  # a step is an evaluation, and the return so far is the best found so far
     test_episodes: int = 1000  # for a score that cannot be computed exactly
 
     # For evaluators written in Python: it is called before each step with all states, all actions and

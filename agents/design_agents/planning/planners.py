@@ -16,7 +16,7 @@ from design_agents.planning.plan import (
     remaining_error,
     steps_ahead,
 )
-from design_agents.planning.policies import finishing_actions, follow, policy_values, restrict
+from design_agents.planning.policies import finishing_actions, follow, policy_values, restrict, rewrite
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.bellman import action_values, backup, sweep
 from design_envs.core.checks import number, whole_number
@@ -95,17 +95,21 @@ def modified_policy_iteration(
     """Policy iteration that evaluates each policy roughly, by at most `sweeps` sweeps."""
     model, (gamma, tolerance) = model_of(problem), checked(gamma, tolerance)
     sweeps, centred = whole_number("sweeps", sweeps), can_centre(model, gamma)
-    values = np.zeros(model.n_states) if gamma < 1 else policy_values(model, _first_policy(model, 1), 1)
+    policy = _first_policy(model, gamma)
+    chain = restrict(model.dynamics, policy)
+    values = chain.rewards.flatten() if gamma < 1 else policy_values(model, policy, 1)
     for iteration in _up_to(max_iterations):
-        earlier, (values, policy) = values, backup(model, values, gamma)
-        error, shift = remaining_error(earlier, values, gamma, centred)
+        improved, best_actions = backup(model, values, gamma)
+        error, shift = remaining_error(values, improved, gamma, centred)
         if error <= tolerance:
-            return Plan(
-                values + shift, _settle_ties(model, values, policy, gamma, tolerance), iteration, True
-            )
-        # To evaluate a policy far more closely than it is right would be wasted.
-        close_enough = max(error / 100, tolerance / 2)
-        values, _ = follow(restrict(model.dynamics, policy), values, gamma, centred, close_enough, sweeps)
+            policy = _settle_ties(model, improved, best_actions, gamma, tolerance)
+            return Plan(improved + shift, policy, iteration, converged=True)
+        changed, policy = np.flatnonzero(best_actions != policy), best_actions
+        if not rewrite(chain, model.dynamics, policy, changed):
+            chain = restrict(model.dynamics, policy)
+        # The more the policy still changes, the less it pays to evaluate it closely.
+        close_enough = max(error * min(0.2, 2 * len(changed) / model.n_states), tolerance / 2)
+        values, _ = follow(chain, improved, gamma, centred, close_enough, sweeps)
     return Plan(values, policy, max_iterations, converged=False)
 
 
@@ -134,7 +138,7 @@ def _up_to(max_iterations: int) -> range:
 
 def _first_policy(model: FiniteModel, gamma: float) -> Ints:
     if gamma < 1:
-        return backup(model, np.zeros(model.n_states))[1]
+        return np.asarray(model.rewards.argmax(axis=1))
     policy = finishing_actions(model, np.ones(model.rewards.shape, np.bool_))
     if policy.min() < 0:
         raise ValueError(f"no episode can end from state {policy.argmin()}, so this needs a gamma below 1")

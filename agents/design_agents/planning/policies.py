@@ -44,18 +44,30 @@ def policy_values(problem: Problem, policy: Any, gamma: float = 0.99, tolerance:
 def restrict(dynamics: Dynamics, policy: Ints) -> Dynamics:
     """The dynamics with the policy's action alone, packed together so that sweeps read less memory."""
     n_states, n_actions = dynamics.rewards.shape
-    row_starts, rewards = np.zeros(n_states + 1, np.uint32), np.empty((n_states, 1))
+    row_starts = np.zeros(n_states + 1, np.uint32)
     for state in range(n_states):
         row = state * n_actions + policy[state]
         row_starts[state + 1] = row_starts[state] + (dynamics.row_starts[row + 1] - dynamics.row_starts[row])
-        rewards[state, 0] = dynamics.rewards[state, policy[state]]
-    next_states, going_on = np.empty(row_starts[-1], np.uint32), np.empty(row_starts[-1])
-    for state in range(n_states):
-        source = np.uint64(dynamics.row_starts[state * n_actions + policy[state]])
-        for outcome in range(row_starts[state], row_starts[state + 1]):
-            next_states[outcome], going_on[outcome] = dynamics.next_states[source], dynamics.going_on[source]
-            source += np.uint64(1)
-    return Dynamics(row_starts, next_states, going_on, rewards)
+    size = row_starts[-1]
+    chain = Dynamics(row_starts, np.empty(size, np.uint32), np.empty(size), np.empty((n_states, 1)))
+    rewrite(chain, dynamics, policy, np.arange(n_states))
+    return chain
+
+
+@kernel
+def rewrite(chain: Dynamics, dynamics: Dynamics, policy: Ints, states: Ints) -> bool:
+    """Give some states of a restricted model their new actions. False if one does not fit its old room."""
+    for state in states:
+        row = state * dynamics.rewards.shape[1] + policy[state]
+        source, target = np.uint64(dynamics.row_starts[row]), np.uint64(chain.row_starts[state])
+        length = dynamics.row_starts[row + 1] - source
+        if length != chain.row_starts[state + 1] - target:
+            return False
+        chain.rewards[state, 0] = dynamics.rewards[state, policy[state]]
+        for offset in range(length):
+            chain.next_states[target + offset] = dynamics.next_states[source + offset]
+            chain.going_on[target + offset] = dynamics.going_on[source + offset]
+    return True
 
 
 @kernel
@@ -68,7 +80,7 @@ def follow(
         values, earlier = earlier, values
         for state in range(len(values)):
             values[state] = action_value(chain, state, 0, earlier, gamma)
-        if sweeps % 2 == 0 or sweeps == most_sweeps:
+        if sweeps % (2 if sweeps < 10 else 10) == 0 or sweeps == most_sweeps:
             error, shift = remaining_error(earlier, values, gamma, centred)
             if error <= tolerance:
                 break

@@ -8,7 +8,7 @@ from design_benchmarks.blocks import Heading, Marked, Note, Table
 from design_benchmarks.condo.published import GAMMA, MODELS
 from design_benchmarks.condo.study import Q_LEARNING_STEPS, REWARDS, SOLVERS, CondoStudy, state_name
 from design_benchmarks.page import COLOURS, Block, figure
-from design_envs.condo.catalogue import edmonton
+from design_envs.condo.sources import edmonton
 
 TITLE = "The condo paper, reproduced"
 
