@@ -8,6 +8,8 @@ NAMESPACE = "DesignEnvs"
 
 TASKS = {
     "Condo-v0": "design_envs.condo.assembly:Condo",
+    "CondoBrief-v0": "design_envs.condo.brief:CondoBrief",
+    "MOCondo-v0": "design_envs.condo.objectives:MOCondo",
     "CondoPaper-v0": "design_envs.condo.paper:CondoPaper",
     "FBS-v0": "design_envs.fbs.walk:FBSWalk",
     "FBSAssist-v0": "design_envs.fbs.assist:FBSAssist",

@@ -29,7 +29,12 @@ class Agent:
     defaults: ClassVar[Mapping[str, Any]] = {}  # every setting, as plain JSON values
     learns: ClassVar[bool] = True  # takes steps in the environment
     reads_model: ClassVar[bool] = False  # is given the truth that learners must find out
-    stationary: ClassVar[bool] = True  # its action depends on the present observation and mask alone
+    # True promises that one observation and mask always give one action, which allows an exact score.
+    # False says that it has memory, and so must be told when an episode starts.
+    stationary: ClassVar[bool | None] = None
+    observation_spaces: ClassVar[tuple[type, ...]] = (spaces.Space,)  # the kinds of space that it takes
+    action_spaces: ClassVar[tuple[type, ...]] = (spaces.Space,)
+    vector_rewards: ClassVar[bool] = False  # it takes vector rewards, and no scalar ones
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         if reason := self.unsuited(env):
@@ -50,7 +55,16 @@ class Agent:
     @classmethod
     def unsuited(cls, env: Env) -> str | None:
         """Why this agent cannot run on `env`, or None if it can."""
-        return "it takes no vector rewards" if hasattr(env.unwrapped, "reward_space") else None
+        if hasattr(env.unwrapped, "reward_space") != cls.vector_rewards:
+            return "it needs vector rewards" if cls.vector_rewards else "it takes no vector rewards"
+        for noun, space, kinds in (
+            ("observations", env.observation_space, cls.observation_spaces),
+            ("actions", env.action_space, cls.action_spaces),
+        ):
+            if not isinstance(space, tuple(kinds)):
+                wanted = " or ".join(kind.__name__ for kind in kinds)
+                return f"it needs {wanted} {noun}, not {type(space).__name__}"
+        return None
 
     def learn(self, steps: int = 0, watch: Watch | None = None) -> Self:
         """Learn from `steps` more steps. `watch` is called about 20 times, with the steps so far."""
@@ -69,9 +83,9 @@ class Agent:
             observation = concatenate(space, [observation], room)
         size = batch_size(observation)
         masks = None if mask is None else np.reshape(mask, (size, -1)).astype(np.bool_)
-        if start is None and not self.stationary:
+        if start is None and self.stationary is False:
             raise ValueError(f"{type(self).__name__} has memory: pass start=True at an episode's first step")
-        actions = self.act(observation, masks, np.broadcast_to(np.array(start, np.bool_), size))
+        actions = np.asarray(self.act(observation, masks, np.broadcast_to(np.array(start, np.bool_), size)))
         if not single:
             return actions
         return actions[0] if actions.ndim > 1 else int(actions[0])
@@ -87,8 +101,13 @@ class Agent:
         """The whole policy on a finite task, for `bellman.policy_return`. None if no table can hold it."""
         if not self.stationary:
             return None
-        numbers = np.arange(env.model.n_states)
-        return self.act(env.decode(numbers), env.state_masks(), np.zeros(len(numbers), np.bool_))
+        masks = env.state_masks()
+        actions = np.asarray(self.predict(env.decode(np.arange(len(masks))), masks))
+        if actions.shape != (len(masks),):
+            raise ValueError(
+                f"expected {len(masks)} actions, one an observation, not the shape {actions.shape}"
+            )
+        return actions
 
     def weights(self) -> dict[str, Array]:
         """All that was learnt."""

@@ -15,6 +15,7 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
@@ -37,6 +38,7 @@ class DeepAgent(Agent):
 
     algorithm: ClassVar[Any]
     network: ClassVar[str] = "Policy"
+    stationary = True
     defaults: ClassVar[dict[str, Any]] = {"n_envs": 1, "normalize_rewards": False, "threads": 1}
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
@@ -59,7 +61,9 @@ class DeepAgent(Agent):
 
     def train(self, steps: int, watch: Watch) -> None:
         # The algorithms finish every rollout that they begin, so round down to stay within the budget.
-        frequency = getattr(self.model, "n_steps", None) or self.model.train_freq.frequency
+        frequency = (
+            self.model.train_freq.frequency if hasattr(self.model, "train_freq") else self.model.n_steps
+        )
         rollout = frequency * self.model.n_envs
         total = max(steps // rollout, 1) * rollout
         env_seeds, action_seeds = np.random.SeedSequence([self.seed, self.steps_taken]).generate_state(2)
@@ -90,6 +94,12 @@ class DeepAgent(Agent):
         else:
             batch = DummyVecEnv([functools.partial(copy.deepcopy, self.env)] * count)
         if self.settings["normalize_rewards"]:
+            if issubclass(self.algorithm, OffPolicyAlgorithm) and isinstance(
+                batch.observation_space, spaces.Discrete
+            ):
+                raise ValueError(
+                    "Stable-Baselines3 cannot normalize_rewards off-policy on Discrete observations"
+                )
             return VecNormalize(batch, norm_obs=False, gamma=self.settings.get("gamma", 0.99))
         return batch
 
@@ -128,22 +138,12 @@ class A2C(DeepAgent):
 
 class DQN(DeepAgent):
     algorithm = stable_baselines3.DQN
-
-    @classmethod
-    def unsuited(cls, env: Env) -> str | None:
-        return (
-            super().unsuited(env)
-            if isinstance(env.action_space, spaces.Discrete)
-            else "it needs Discrete actions"
-        )
+    action_spaces = (spaces.Discrete,)
 
 
 class SAC(DeepAgent):
     algorithm = stable_baselines3.SAC
-
-    @classmethod
-    def unsuited(cls, env: Env) -> str | None:
-        return super().unsuited(env) if isinstance(env.action_space, spaces.Box) else "it needs Box actions"
+    action_spaces = (spaces.Box,)
 
 
 class MaskablePPO(DeepAgent):

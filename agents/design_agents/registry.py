@@ -63,13 +63,14 @@ def agent_class(name: str) -> type[Agent]:
 
 def make_agent(name: str, env: Env, seed: int = 0, **settings: Any) -> Agent:
     """An agent with the settings that were tuned for `env`, if any were; `settings` override them."""
-    tuned = {key: value for key, value in _tuned(name, env).items() if key != "steps"}
+    tuned = {key: value for key, value in _tuned(env).get(name, {}).items() if key != "steps"}
     return agent_class(name)(env, seed, **(tuned | settings))
 
 
 def tuned_steps(name: str, env: Env) -> int:
     """The budget for which an agent's settings were tuned."""
-    return int(_tuned(name, env).get("steps", UNTUNED_STEPS)) if agent_class(name).learns else 0
+    tuned = _tuned(env)
+    return int(tuned.get(name, {}).get("steps", tuned.get("steps", UNTUNED_STEPS))) * agent_class(name).learns
 
 
 def load_agent(path: str | Path, env: Env) -> Agent:
@@ -81,9 +82,8 @@ def load_agent(path: str | Path, env: Env) -> Agent:
     raise ValueError(f"{path} holds a {saved}, which is not one of our agents: call that class's own load")
 
 
-def _tuned(name: str, env: Env) -> dict[str, Any]:
+def _tuned(env: Env) -> dict[str, Any]:
     if env.spec is None or env.spec.id not in env_ids():
         return {}
     path = Path(__file__).with_name("settings") / f"{env.spec.id.partition('/')[2]}.toml"
-    tables = tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-    return dict(tables.get(name, {}))
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}

@@ -10,6 +10,7 @@ from gymnasium.error import InvalidAction, ResetNeeded
 
 from design_envs.core import loop
 from design_envs.core.arrays import Array, Bools, Ints
+from design_envs.core.budget import budget
 from design_envs.core.chance import new_streams
 from design_envs.core.checks import whole_number
 from design_envs.core.compiled import entry_point
@@ -120,9 +121,12 @@ class Episodes:
             self.require_start()
         if outputs is None:
             outputs = self.new_outputs()
-        if self.task.evaluate is not None:
+        if budget.counting or self.task.evaluate is not None:
             self._raise_for(self._advance(loop.CHECK_ONLY, self._steady, actions, *outputs), actions)
-            self.task.evaluate(self.states, actions, self.clocks >= 0)
+            moving = self.clocks >= 0
+            budget.spend(int(np.count_nonzero(moving)))
+            if self.task.evaluate is not None:
+                self.task.evaluate(self.states, actions, moving)
         verdict = self._advance(job, self._steady, actions, *outputs)
         if verdict != loop.DONE:
             self._raise_for(verdict, actions)

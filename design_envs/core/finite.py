@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from design_envs.core.arrays import Ints
+from design_envs.core.budget import budget
 from design_envs.core.task import OptimumKind, Task
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class FiniteTask(Task):
         """The exact model under one brief."""
         from design_envs.core.enumeration import enumerate_model
 
+        budget.guard("the exact model")
         return self._latest(enumerate_model, brief)
 
     def states(self, brief: int = 0) -> StateTable:
@@ -43,6 +45,7 @@ class FiniteTask(Task):
     def optimal_return(self, briefs: Ints) -> float:
         from design_envs.core.bellman import optimal_return
 
+        budget.guard("the optimum")
         known: dict[int, float] = vars(self).setdefault("_optima", {})
         for brief in set(briefs.tolist()) - set(known):
             known[brief] = optimal_return(self.model(brief), self.horizon)

@@ -12,6 +12,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import load_env_creator
 
 from design_envs.core.arrays import Array, Bools, Floats, Ints
+from design_envs.core.budget import budget
 from design_envs.core.checks import one_of, whole_number
 from design_envs.core.episodes import Episodes
 from design_envs.core.finite import FiniteTask
@@ -74,7 +75,7 @@ class TaskHost:
         if task.reward_space is not None:
             self.reward_space = copy.deepcopy(task.reward_space)
             self.reward_dim = task.reward_space.shape[0]
-            self.pareto_front = task.pareto_front
+            self.pareto_front = self._pareto_front
 
     def arguments(self, **changes: Any) -> dict[str, Any]:
         """Keywords that make another environment, single or vector, of this very task."""
@@ -91,8 +92,13 @@ class TaskHost:
 
         `task.optimum_kind` says whether it is exact, an estimate, a bound or the best known.
         """
+        budget.guard("the optimum")
         briefs = self.episodes.brief_pool if brief is None else self._brief_numbers([brief])
         return self.task.optimal_return(briefs)
+
+    def _pareto_front(self, gamma: float = 1.0) -> list[Floats]:
+        budget.guard("the Pareto front")
+        return self.task.pareto_front(gamma)
 
     @property
     def model(self) -> FiniteModel:
@@ -163,7 +169,7 @@ class TaskHost:
     def _brief_numbers(self, briefs: str | Sequence[int]) -> Ints:
         known = self.task.briefs
         if isinstance(briefs, str):
-            return np.array(known[one_of("briefs", briefs, known)], np.int64)
+            return self._permitted(np.array(known[one_of("briefs", briefs, known)], np.int64))
         if np.ndim(briefs) != 1 or len(briefs) == 0:
             raise ValueError(f"briefs must be 'train', 'test' or a list of numbers, not {briefs!r}")
         numbers = [whole_number("a brief", brief, 0) for brief in briefs]
@@ -171,7 +177,12 @@ class TaskHost:
             if not any(brief in split for split in known.values()):
                 spans = " and ".join(f"{name} {split[0]} to {split[-1]}" for name, split in known.items())
                 raise ValueError(f"there is no brief {brief}; the briefs are {spans}")
-        return np.array(numbers, np.int64)
+        return self._permitted(np.array(numbers, np.int64))
+
+    def _permitted(self, briefs: Ints) -> Ints:
+        if budget.sealed and not np.isin(briefs, self.task.briefs["train"]).all():
+            budget.guard("a test brief")
+        return briefs
 
     def _requested_briefs(self, options: dict[str, Any] | None) -> Ints | None:
         """The pool for a reset with `options={"brief": number}`."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Ints
+from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.chance import new_stream
 from design_envs.core.compiled import specialise
 from design_envs.core.finite import FiniteTask
@@ -29,16 +30,19 @@ class Sampler(NamedTuple):
     state: Array
     stream: Array
     clock: Ints
+    steps_left: Ints  # of the budget
 
 
 def new_sampler(task: FiniteTask, brief: int, seed: int) -> Sampler:
     state = np.zeros(task.state_size, task.state_dtype)
-    return Sampler(task.data, brief, task.horizon, state, new_stream(seed), np.zeros(1, np.int64))
+    return Sampler(
+        task.data, brief, task.horizon, state, new_stream(seed), np.zeros(1, np.int64), budget.left
+    )
 
 
 @functools.cache
 def sampler_functions(rules: Rules) -> dict[str, Callable[..., Any]]:
-    """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask, and check nothing."""
+    """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask, and do not check the action."""
     names = rules._replace(mask=rules.mask or allow_all)._asdict()
     return {"reset": specialise(_reset, **names), "step": specialise(_step, **names)}
 
@@ -52,6 +56,9 @@ def _reset(sampler: Sampler, allowed: Array) -> Any:
 
 
 def _step(sampler: Sampler, action: int, allowed: Array) -> tuple[int, float, bool, bool]:
+    if sampler.steps_left[0] <= 0:
+        raise BudgetSpent("the budget of steps is spent")
+    sampler.steps_left[0] -= 1
     reward, terminated = transition(sampler.data, sampler.state, action, sampler.stream)
     sampler.clock[0] += 1
     mask(sampler.data, sampler.state, allowed)

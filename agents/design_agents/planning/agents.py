@@ -23,6 +23,7 @@ class Planner(Agent):
     method: ClassVar[str]
     learns = False
     reads_model = True
+    stationary = True
     defaults: ClassVar[Mapping[str, Any]] = {
         "gamma": 0.99,
         "tolerance": TOLERANCE,

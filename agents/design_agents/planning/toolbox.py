@@ -46,6 +46,8 @@ def toolbox_plan(
     states, cap = model.n_states, whole_number("max_iterations", max_iterations)
     if states > MAX_TOOLBOX_STATES:
         raise ValueError(f"pymdptoolbox takes at most {MAX_TOOLBOX_STATES:,} states: use the native back end")
+    if tolerance == 0:
+        raise ValueError("pymdptoolbox needs a tolerance above 0")
     if gamma == 0 or (gamma == 1 and "policy_iteration" in method):
         raise ValueError(f"pymdptoolbox's {solver_name} cannot take gamma = {gamma:g}")
     arguments: tuple[Any, ...] = (gamma, tolerance, cap)
@@ -53,13 +55,16 @@ def toolbox_plan(
         arguments = gamma, whole_number("horizon", horizon)
     elif method == "policy_iteration":
         arguments = gamma, None, cap
+    elif method == "modified_policy_iteration":
+        arguments = gamma, tolerance
     elif method == "relative_value_iteration":
         arguments = tolerance, cap
 
     # It prints remarks, and scipy warns of how it uses sparse matrices.
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        solver = getattr(mdp, solver_name)(*model.to_mdptoolbox(dense=states <= _DENSE_UP_TO), *arguments)
-        solver.max_iter = cap  # its constructors put a bound of their own in the place of the cap
+        dense = states <= _DENSE_UP_TO or method == "gauss_seidel"  # which fails on sparse matrices
+        solver = getattr(mdp, solver_name)(*model.to_mdptoolbox(dense), *arguments)
+        _impose_cap(solver, cap, method)
         solver.run()
 
     policy, values = np.array(solver.policy)[:states], np.array(solver.V)[:states]
@@ -70,3 +75,18 @@ def toolbox_plan(
     return Plan(
         policy_values(model, policy, gamma) if gamma < 1 else values, policy, solver.iter, solver.iter < cap
     )
+
+
+def _impose_cap(solver: Any, cap: int, method: str) -> None:
+    """Its value iterations replace the cap with their own, and its modified policy iteration has none."""
+    if method != "modified_policy_iteration":
+        solver.max_iter = cap
+        return
+    improve = solver._bellmanOperator
+
+    def improve_until_the_cap() -> Any:
+        if solver.iter >= cap:
+            solver.thresh = np.inf
+        return improve()
+
+    solver._bellmanOperator = improve_until_the_cap

@@ -26,6 +26,7 @@ class TabularAgent(Agent):
     """Keeps `q`, states × actions, and predicts the action with the highest value."""
 
     on_policy: ClassVar[bool]
+    stationary = True
     defaults: ClassVar[dict[str, Any]] = {
         "gamma": 0.99,
         "learning_rate": 1.0,  # divided by visits ** rate_decay

@@ -9,8 +9,8 @@ import numpy as np
 
 from design_agents.registry import agent_class
 from design_benchmarks.condo import published
-from design_envs.condo.sources import edmonton
 from design_envs.condo.paper import CondoPaper, collective_impact
+from design_envs.condo.sources import edmonton
 from design_envs.core.checks import one_of
 from design_envs.core.env import DesignEnv
 

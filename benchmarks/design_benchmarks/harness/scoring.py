@@ -2,21 +2,18 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from design_agents.agent import Agent, Env
 from design_agents.random_play import RandomPlay
+from design_benchmarks.harness.episodes import FIRST_SEED, Played, play_episodes, shared_batch
 from design_envs.core.bellman import policy_return
 from design_envs.core.env import DesignEnv
 from design_envs.core.finite import FiniteTask
 from design_envs.core.model import ModelTooLargeError
-from design_envs.core.vector import DesignVectorEnv
-
-# Far from any seed that a user would train with, and from the 32-bit seeds that agents derive.
-_FIRST_EPISODE_SEED = 2**63
 
 
 class Score(NamedTuple):
@@ -25,6 +22,12 @@ class Score(NamedTuple):
     random_return: float
     optimal_return: float
     exact: bool  # computed on the exact model, not from episodes
+    return_by_step: Sequence[float] = ()  # of a search: the mean best so far, after each evaluation
+
+    @classmethod
+    def between(cls, achieved: float, floor: float, optimum: float, exact: bool) -> "Score":
+        score = (achieved - floor) / (optimum - floor) if optimum > floor else math.nan
+        return cls(score, achieved, floor, optimum, exact)
 
 
 class Scorer:
@@ -32,7 +35,7 @@ class Scorer:
 
     A policy that fits in a table is scored exactly, if the task has an exact model. Any other is scored on
     seeded episodes that all agents, the random one and the optimum share. A `rough` scorer, for learning
-    curves, takes a tenth of the episodes, or at most eight briefs.
+    curves, takes a tenth of the episodes, and is exact only where there is one model.
     """
 
     def __init__(self, env: Env, briefs: str = "test", rough: bool = False) -> None:
@@ -42,18 +45,22 @@ class Scorer:
             raise ValueError("a score needs scalar rewards")
         self._env, self._briefs = env, briefs
         self._episodes = math.ceil(env.task.test_episodes / (10 if rough else 1))
-        numbers = env.task.briefs[briefs]
-        self._exact_briefs = np.array(numbers[:: math.ceil(len(numbers) / 8) if rough else 1])
+        self._exact_briefs = np.array(env.task.briefs[briefs])
+        self._may_be_exact = isinstance(env.task, FiniteTask) and not (rough and len(self._exact_briefs) > 1)
 
     def score(self, agent: Agent) -> Score:
-        exact = self._exact_return(agent)
-        achieved = self._episode_return(agent) if exact is None else exact
-        floor, optimum = self._episode_references if exact is None else self._exact_references
-        score = (achieved - floor) / (optimum - floor) if optimum > floor else np.nan
-        return Score(score, achieved, floor, optimum, exact is not None)
+        if (exact := self._exact_return(agent)) is not None:
+            return Score.between(exact, *self._exact_references, exact=True)
+        played = self._play(agent)
+        score = Score.between(float(played.returns.mean()), *self._episode_references, exact=False)
+        return (
+            score._replace(return_by_step=played.return_by_step.tolist())
+            if self._env.task.searches
+            else score
+        )
 
     def _exact_return(self, agent: Agent) -> float | None:
-        if not isinstance(self._env.task, FiniteTask):
+        if not self._may_be_exact:
             return None
         returns = []
         try:
@@ -75,27 +82,14 @@ class Scorer:
         assert floor is not None
         return floor, self._env.task.optimal_return(self._exact_briefs)
 
-    def _episode_return(self, agent: Agent) -> float:
-        batch = self._new_batch()
-        observations, info = batch.reset(seed=_FIRST_EPISODE_SEED)
-        returns, running = np.zeros(self._episodes), np.ones(self._episodes, np.bool_)
-        starts = running.copy()
-        while running.any():
-            actions = agent.predict(observations, info.get("action_mask"), starts)
-            observations, rewards, terminations, truncations, info = batch.step(actions)
-            returns += rewards * running
-            running &= ~(terminations | truncations)
-            starts = batch.episodes.clocks == 0
-        return float(returns.mean())
+    def _play(self, agent: Agent) -> Played:
+        return play_episodes(self._env, agent, self._episodes, self._briefs)
 
     @functools.cached_property
     def _episode_references(self) -> tuple[float, float]:
-        floor, task = self._episode_return(RandomPlay(self._env)), self._env.task
+        floor, task = float(self._play(RandomPlay(self._env)).returns.mean()), self._env.task
         if task.optimum_kind is None:
             return floor, np.nan
-        batch = self._new_batch()
-        batch.reset(seed=_FIRST_EPISODE_SEED)
+        batch = shared_batch(self._env, self._episodes, self._briefs)
+        batch.reset(seed=FIRST_SEED)
         return floor, float(np.mean(task.optimal_returns(batch.episodes)))
-
-    def _new_batch(self) -> DesignVectorEnv:
-        return DesignVectorEnv(num_envs=self._episodes, **self._env.arguments(briefs=self._briefs))

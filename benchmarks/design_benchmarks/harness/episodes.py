@@ -1,0 +1,43 @@
+"""The seeded episodes that every agent shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from design_agents.agent import Agent
+from design_envs.core.arrays import Array, Bools, Floats
+from design_envs.core.host import TaskHost
+from design_envs.core.vector import DesignVectorEnv
+
+# Far from the seeds that agents are given or derive.
+FIRST_SEED = 2**63
+
+
+class Played(NamedTuple):
+    returns: Floats  # undiscounted: one an episode or, with vector rewards, episodes × objectives
+    finished: Bools  # terminated, and not merely truncated
+    final_states: Array
+    return_by_step: Floats  # the mean return so far
+
+
+def shared_batch(env: TaskHost, count: int, briefs: str) -> DesignVectorEnv:
+    return DesignVectorEnv(num_envs=count, **env.arguments(briefs=briefs))
+
+
+def play_episodes(env: TaskHost, agent: Agent, count: int, briefs: str) -> Played:
+    """Play the first `count` shared episodes at once, a row each."""
+    batch = shared_batch(env, count, briefs)
+    observations, info = batch.reset(seed=FIRST_SEED)
+    returns = np.zeros((count, *getattr(env.task.reward_space, "shape", ())))
+    running, finished, starts = np.ones(count, np.bool_), np.zeros(count, np.bool_), np.ones(count, np.bool_)
+    final_states, return_by_step = np.empty_like(batch.episodes.states), []
+    while running.any():
+        actions = agent.predict(observations, info.get("action_mask"), starts)
+        observations, rewards, terminations, truncations, info = batch.step(actions)
+        returns[running] += rewards[running]
+        return_by_step.append(returns.mean(axis=0))
+        ending = running & (terminations | truncations)
+        final_states[ending], finished[ending] = batch.episodes.states[ending], terminations[ending]
+        running &= ~ending
+        starts = batch.episodes.clocks == 0
+    return Played(returns, finished, final_states, np.array(return_by_step))

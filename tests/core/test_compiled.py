@@ -1,0 +1,56 @@
+"""The disk cache: found again by a second process, and never stale."""
+
+import os
+import subprocess
+import sys
+
+FILES = {
+    "constants.py": "OFFSET = 100\n",
+    "leaf.py": """
+from constants import OFFSET
+from design_envs.core.compiled import inlined
+
+@inlined
+def leaf(x):
+    return x + 1 + OFFSET
+""",
+    "middle.py": """
+import leaf
+from design_envs.core.compiled import kernel
+
+@kernel
+def middle(x):
+    return 2 * leaf.leaf(x)
+""",
+    "main.py": """
+from design_envs.core.compiled import specialise
+from middle import middle
+
+def template(x):
+    return rule(x)
+
+loop = specialise(template, rule=middle)
+print(loop(1), sum(loop.stats.cache_misses.values()))
+""",
+}
+
+
+def test_a_second_process_compiles_nothing_and_every_edit_takes_effect(tmp_path):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+
+    def run():
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path, env=environment).split()
+
+    assert run() == [b"204", b"1"]
+    assert run() == [b"204", b"0"]
+    (tmp_path / "leaf.py").write_text(FILES["leaf.py"].replace("+ 1 ", "+ 2 "))
+    assert run() == [b"206", b"1"]
+    (tmp_path / "constants.py").write_text("OFFSET = 200\n")
+    assert run() == [b"406", b"1"]
+
+
+def test_a_kernel_without_a_source_file_still_runs():
+    code = "from design_envs.core.compiled import kernel; print(kernel(lambda x: x + 1)(1))"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"2"

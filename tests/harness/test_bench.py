@@ -1,0 +1,149 @@
+import csv
+import importlib.util
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+import design_agents
+import example_tasks  # noqa: F401
+from design_agents import make_agent
+from design_agents.tabular.agents import Sarsa
+from design_benchmarks.blocks import Heading, Note, Table
+from design_benchmarks.cli import main
+from design_benchmarks.harness.scoring import Scorer
+from design_benchmarks.harness.suites import load_suite, suite_names
+from design_benchmarks.page import figure, write_page
+from design_benchmarks.terminal import show
+
+SMALL = ["--env", "CondoPaper-v0", "--seeds", "2", "--steps", "500"]
+
+
+def bench(out, *arguments):
+    status = main(["bench", "--out", str(out), *arguments])
+    with (out / "scores.csv").open(encoding="utf-8-sig") as file:
+        return status, list(csv.DictReader(file))
+
+
+def test_the_quick_suite_reaches_its_scores(tmp_path, capsys):
+    status, rows = bench(tmp_path, "--suite", "quick", "--env", "Condo-v0")
+    scores = {}
+    for row in rows:
+        scores.setdefault(row["agent"], []).append(float(row["score"]))
+    assert status == 0
+    assert scores["random"] == [0] * 3
+    assert (
+        scores["backward-induction"]
+        == scores["backward-induction"][:1] * 3
+        == pytest.approx([1] * 3, abs=1e-6)
+    )
+    assert scores["value-iteration"] == pytest.approx([1] * 3, abs=1e-6)
+    assert min(scores["q-learning"]) >= 0.99
+    assert min(scores["ppo"]) >= 0.95
+    assert max(map(max, scores.values())) <= 1 + 1e-12
+    assert re.search(r"backward-induction\* +1\.000", capsys.readouterr().out)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "q-learning, 2,000,000 steps" in page
+    assert not re.search(r"<(script|link|img)[^>]*(src|href)=\"http", page)
+
+
+@pytest.mark.parametrize("name", ["q-learning", "backward-induction"])
+def test_an_exact_score_agrees_with_one_from_episodes(name):
+    env = gymnasium.make("DesignEnvs/Condo-v0", horizon=20)
+    agent = make_agent(name, env).learn(3000)
+    exact = Scorer(env).score(agent)
+    agent.policy_table = lambda env: None
+    sampled = Scorer(env).score(agent)
+    assert (exact.exact, sampled.exact) == (True, False)
+    assert sampled.mean_return == pytest.approx(exact.mean_return, abs=0.006)
+    assert sampled.random_return == pytest.approx(exact.random_return, abs=0.03)
+
+
+def test_a_task_without_an_optimum_gets_a_return_on_its_test_briefs():
+    class Centre(design_agents.Agent):
+        def act(self, observations, masks, starts):
+            return np.zeros((len(observations), 2))
+
+    env = gymnasium.make("Example/Aim-v0")
+    score = Scorer(env).score(Centre(env))
+    assert np.isnan(score.score)
+    assert score.mean_return == pytest.approx(-5 * 0.35, abs=0.03)
+
+
+def test_two_jobs_give_the_scores_of_one(tmp_path):
+    one, two = (bench(tmp_path / jobs, *SMALL, "--agent", "sarsa", "--jobs", jobs)[1] for jobs in "12")
+    assert [row["score"] for row in one] == [row["score"] for row in two]
+    assert one[0]["score"] != one[1]["score"]
+
+
+def test_a_failing_agent_fails_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Sarsa, "train", lambda *_: 1 / 0)
+    status, rows = bench(tmp_path, *SMALL, "--agent", "sarsa", "--agent", "q-learning")
+    assert status == 1
+    assert [row["score"] == "" for row in rows] == [True, True, False, False]
+    assert "2 of 4 runs failed, the first with ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_without_an_extra_its_agents_are_skipped(tmp_path, monkeypatch, capsys):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None if "sb3" in name else find(name))
+    status, rows = bench(tmp_path, *SMALL, "--json")
+    assert (status, "ppo" in {row["agent"] for row in rows}) == (0, False)
+    assert 'pip install ".[sb3]"' in json.loads(capsys.readouterr().out)["skipped"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("bench", "--out"),
+        ("bench --out o --suite slow", "'quick'"),
+        ("bench --out o --env Condo", "Condo-v0"),
+        ("bench --out o --env CartPole-v1", "design environment"),
+        ("bench --out o --agent qlearning", "'q-learning'"),
+        ("bench --out o --seeds 0", "seeds"),
+        ("bench --out o --seeds two", "two"),
+        ("bench --out o --jobs 0", "jobs"),
+        ("bench --out taken/o", "taken"),
+        ("reproduce condo --backend other", "backend"),
+        ("reproduce", "command"),
+    ],
+)
+def test_bad_input_ends_in_one_line(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("taken").touch()
+    assert main(arguments.split()) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def test_list_and_reproduce_speak_json(tmp_path, capsys):
+    assert main(["list", "--json"]) == 0
+    assert "DesignEnvs/Condo-v0" in [env["id"] for env in json.loads(capsys.readouterr().out)["environments"]]
+    assert main(["reproduce", "condo", "--json", "--out", str(tmp_path / "condo.html")]) == 0
+    assert len(json.loads(capsys.readouterr().out)["policies"]["M2"]) == 7
+    assert (tmp_path / "condo.html").read_text(encoding="utf-8").count('<figure class="plot">') == 2
+
+
+def test_suites_and_tuned_settings_name_agents_that_fit():
+    for entry in (entry for name in suite_names() for entry in load_suite(name).entries):
+        env = entry.make()
+        assert not any(design_agents.registry.agent_class(agent).unsuited(env) for agent in entry.agents)
+    for path in (Path(design_agents.__file__).parent / "settings").glob("*.toml"):
+        env = gymnasium.make(f"DesignEnvs/{path.stem}")
+        for agent, settings in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            settings.pop("steps", None)
+            assert make_agent(agent, env).settings.items() >= settings.items()
+
+
+def test_users_text_stays_text(tmp_path, capsys):
+    text = "</script><b>[red]x\x1b[2J"
+    blocks = [Heading(text), Note(text), text, Table(text, [text], [[text]]), figure(text, text, text)]
+    write_page(tmp_path / "page.html", text, blocks)
+    assert "<b>[red]" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+    show(blocks)
+    assert capsys.readouterr().out.count("<b>[red]x [2J") == 6
