@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from design_envs.core.arrays import Array, Floats
+from design_envs.core.checks import number, whole_number
 from design_envs.core.compiled import kernel
 from design_envs.light import glass
 from design_envs.light.lattice import fans
@@ -20,6 +21,7 @@ from design_envs.light.rays import new_bundle
 from design_envs.light.scene import Face, Rectangle, Scene
 from design_envs.light.views import gather
 
+MAX_RAYS = 100_000
 SENSORS_AT_ONCE = 128
 GROUND_GAP = 0.01
 TOLERANCE = 1e-3
@@ -44,12 +46,11 @@ def illuminance(
     points = np.asarray(sensors, np.float32)
     if points.ndim != 2 or points.shape[1] != 3 or not np.isfinite(points).all():
         raise ValueError("sensors must be rows of finite x, y and z")
-    if not 0 <= transmittance <= 1:
-        raise ValueError(f"transmittance must be from 0 to 1, not {transmittance}")
-    if not 0 <= sky_lux < np.inf:
-        raise ValueError(f"sky_lux must be finite and not negative, not {sky_lux}")
-    if not (0 < patch_size < np.inf and patch_rays >= 1 and sensor_rays >= 1):
-        raise ValueError("patch_size, patch_rays and sensor_rays must be positive")
+    transmittance, sky_lux = number("transmittance", transmittance, 0, 1), number("sky_lux", sky_lux, 0)
+    ground_reflectance = number("ground_reflectance", ground_reflectance, 0, 0.99)
+    patch_size = number("patch_size", patch_size, 0.01)
+    patch_rays = whole_number("patch_rays", patch_rays, most=MAX_RAYS)
+    sensor_rays = whole_number("sensor_rays", sensor_rays, most=MAX_RAYS)
     scene = Scene.of([*faces, _ground(faces, ground_reflectance, patch_size)])
     grids, patches = cut(scene, patch_size)
     pane, bundle, count = glass.pane(transmittance), new_bundle(), len(patches.axis)
@@ -57,7 +58,7 @@ def illuminance(
     def views(gatherers: Gatherers, rays: int) -> Array:
         """A row for each gatherer: the weight of each patch's irradiance in its own, and last the sky's."""
         seen = np.zeros((len(gatherers.axis), count + 1), np.float32)
-        gather(scene, grids, pane, float(ground_reflectance), gatherers, fans(rays), bundle, seen)
+        gather(scene, grids, pane, ground_reflectance, gatherers, fans(rays), bundle, seen)
         return seen
 
     light = _bounce(views(patches, patch_rays))

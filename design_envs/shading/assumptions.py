@@ -1,13 +1,13 @@
 """The building's dimensions and materials, which users can replace."""
 
 import dataclasses
-import math
-import numbers
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+
+from design_envs.core.checks import number
 
 DATA = Path(__file__).parent / "data"
 VERSION = 1
@@ -92,7 +92,9 @@ _DEFAULTS = _read(DATA / "building.toml")
 
 def read_assumptions(changes: Changes = None) -> Assumptions:
     """The default building with `changes`: a dict, or the path of a TOML file, of the entries that differ."""
-    given = _read(Path(changes)) if isinstance(changes, str | os.PathLike) else changes or {}
+    given = (
+        _read(Path(changes)) if isinstance(changes, str | os.PathLike) else {} if changes is None else changes
+    )
     _check_keys(given, list(_DEFAULTS), "the building", complete=False)
     entries = {**_DEFAULTS, **given}
     if entries.pop("version") != VERSION:
@@ -159,8 +161,4 @@ def _name(value: object) -> str:
 
 
 def _number(value: object, key: str) -> float:
-    low, high = _RANGES.get(key, (0.0, 1e12))
-    number = float(value) if isinstance(value, numbers.Real) and not isinstance(value, bool) else math.nan
-    if not low <= number <= high:
-        raise ValueError(f"{key} must be a number from {low:g} to {high:g}, not {value!r}")
-    return number
+    return number(key, value, *_RANGES.get(key, (0.0, 1e12)))

@@ -3,13 +3,13 @@
 import dataclasses
 import functools
 import math
-import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.evolution.genome import Genome
 from design_envs.shading import forms, physics, tables
@@ -185,18 +185,18 @@ class Building:
         return [
             *forms.DIGITS[forms.form_number(design.core, design.sides)],
             _place_of_number(
-                _finite(design.window_height, "window_height"), given.window_heights, "window_height"
+                checks.number("window_height", design.window_height), given.window_heights, "window_height"
             ),
             _place_of_name(design.wall, given.walls, "wall"),
             _place_of_name(design.glazing, given.glazings, "glazing"),
-            _place_of_number(_finite(design.rotation, "rotation") % 360, given.bearings, "rotation"),
+            _place_of_number(checks.number("rotation", design.rotation) % 360, given.bearings, "rotation"),
         ]
 
     def _simulate(self, design: Design) -> list[float]:
         given, form = self.assumptions, forms.form_number(design.core, design.sides)
         height, rotation = (
-            _finite(design.window_height, "window_height"),
-            _finite(design.rotation, "rotation"),
+            checks.number("window_height", design.window_height),
+            checks.number("rotation", design.rotation),
         )
         if not 0 < height <= given.storey_height:
             raise ValueError(
@@ -236,12 +236,6 @@ def _forms(genes: Ints) -> Ints:
     return genes[..., :HEIGHT] @ 2 ** np.arange(HEIGHT - 1, -1, -1)
 
 
-def _finite(value: object, gene: str) -> float:
-    if not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise ValueError(f"{gene} must be a number, not {value!r}")
-    return float(value)
-
-
 def _place_of_number(value: float, choices: Sequence[float], gene: str) -> int:
     for place, choice in enumerate(choices):
         if abs(choice - value) < 1e-6:
@@ -252,6 +246,4 @@ def _place_of_number(value: float, choices: Sequence[float], gene: str) -> int:
 
 def _place_of_name(name: str, materials: Sequence[Wall | Glazing], gene: str) -> int:
     names = [material.name for material in materials]
-    if name not in names:
-        raise ValueError(f"{gene} must be one of {', '.join(map(repr, names))}, not {name!r}")
-    return names.index(name)
+    return names.index(checks.one_of(gene, name, names))

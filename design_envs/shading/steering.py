@@ -90,6 +90,7 @@ class ShadingGA(Task):
     data: Data
     state_dtype = np.float64
     optimum_kind = "bound"
+    test_episodes = 200
 
     def __init__(self, building: Changes = None, population: int = 100, horizon: int = 49) -> None:
         population = checks.whole_number("population", population, 2, MAX_POPULATION)

@@ -29,7 +29,7 @@ class Data(NamedTuple):
 
 @inlined
 def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    """A state is the genes, which start at 0."""
+    """A state is the genes, which start at 0, and then whether the design is finished."""
 
 
 @inlined
@@ -41,6 +41,7 @@ def _write_merits(data: Data, state: Array, row: Array) -> None:
 @inlined
 def transition(data: Data, state: Array, action: int, chance: Array, rewards: Array) -> bool:
     if action == len(data.edits.gene):
+        state[GENES] = 1
         _write_merits(data, state, rewards)
         return True
     apply(data.edits, state, action)
@@ -81,7 +82,7 @@ class MOShading(Task):
 
     rules = Rules(start, transition, observe, mask)
     data: Data
-    state_size = GENES
+    state_size = GENES + 1
 
     def __init__(self, building: Changes = None, horizon: int = 24) -> None:
         self.horizon = checks.horizon(horizon)
@@ -106,7 +107,7 @@ class MOShading(Task):
         return list(returns[moocore.is_nondominated(returns, maximise=True)])
 
     def describe(self, state: Array) -> dict[str, Any]:
-        return described(self.building, state)
+        return described(self.building, state[:GENES])
 
     def text(self, state: Array) -> str:
         from design_envs.shading.views import design_text

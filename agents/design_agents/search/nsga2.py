@@ -1,21 +1,44 @@
 """NSGA-II on mixed genes. `ShadingGA-v0` runs the same `breed` and `survive`."""
 
+from typing import Any
+
 import numpy as np
 
 from design_agents.search.problem import History, Problem
 from design_envs.core.arrays import Floats
 from design_envs.core.chance import new_stream
 from design_envs.core.checks import one_of, whole_number
+from design_envs.evolution.genome import REAL, Genome
 from design_envs.evolution.novelty import make_new, new_memory, remember
 from design_envs.evolution.nsga2 import MAX_POPULATION, breed, new_pool, scatter, survive
 from design_envs.evolution.operators import Variation
+
+FEW_VALUES = 16
+
+
+def usual_setting(genome: Genome, distinct: bool) -> dict[str, Any]:
+    """Deb's operators and rates, or gentler ones where every gene has few values.
+
+    There, each mutation is a long jump, and repeats are so common that `distinct` mutates most children.
+    """
+    rate = min(1 / len(genome.kinds), 0.5)
+    usual = {
+        "crossover": "blend",
+        "crossover_rate": 0.9,
+        "mutation": "creep",
+        "mutation_rate": rate,
+        "tournament": 2,
+    }
+    if distinct and np.all((genome.kinds != REAL) & (genome.high - genome.low < FEW_VALUES)):
+        return {**usual, "crossover_rate": 0.3, "mutation": "reset", "mutation_rate": rate / 10}
+    return usual
 
 
 class NSGA2:
     """Evolves a population towards the Pareto front, and keeps every design that it evaluates.
 
-    `mutation_rate` is for each gene, and by default one over their count. With `distinct`, a child that
-    repeats an earlier design is mutated until it is new, as far as new designs are left nearby.
+    With `distinct`, a child that repeats an earlier design is mutated until it is new, as far as new designs
+    are left nearby. Settings that are left out come from `usual_setting`.
     """
 
     def __init__(
@@ -23,20 +46,18 @@ class NSGA2:
         problem: Problem,
         seed: int = 0,
         population: int = 100,
-        crossover: str = "blend",
-        crossover_rate: float = 0.9,
-        mutation: str = "creep",
-        mutation_rate: float | None = None,
-        tournament: int = 2,
         distinct: bool = True,
+        **setting: Any,
     ) -> None:
         if len(problem.signs) == 0:
             raise ValueError("a problem needs at least one objective")
         genes = len(problem.genome.kinds)
-        rate = min(1 / genes, 0.5) if mutation_rate is None else mutation_rate
+        usual = usual_setting(problem.genome, distinct)
+        for name in setting:
+            one_of("a setting", name, usual)
         self.problem, self.distinct = problem, distinct
         self.size = whole_number("population", population, 2, MAX_POPULATION)
-        self.variation = Variation.of(crossover, crossover_rate, mutation, rate, tournament)
+        self.variation = Variation.of(**{**usual, **setting})
         self.evaluations = 0
         self._signs = np.array([one_of("a sign", sign, (1, -1)) for sign in problem.signs], float)
         self._chance = new_stream(whole_number("seed", seed, 0))

@@ -36,9 +36,15 @@ class FixedSetting(Agent):
 
 
 class BestSetting(FixedSetting):
-    """The one setting that did best on the default building, by `shading.control.best_fixed_setting`."""
+    """The one setting that did best of all 672 on the default building, on training seeds."""
 
-    defaults: ClassVar[dict[str, Any]] = {**PAPER_SETTING, "mutation_rate": 0.1}
+    defaults: ClassVar[dict[str, Any]] = {
+        "crossover": "blend",
+        "crossover_rate": 0.9,
+        "mutation": "reset",
+        "mutation_rate": 0.03,
+        "tournament": 1,
+    }
 
 
 class _GoalSeeker(Agent):

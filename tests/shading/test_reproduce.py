@@ -1,0 +1,43 @@
+import json
+
+import numpy as np
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from design_benchmarks.commands.reproduce_shading import reproduce_shading_command
+from design_benchmarks.shading.control import best_fixed_setting
+from design_benchmarks.shading.intervals import mean_with_interval
+from design_envs.shading import Building, true_front
+from design_envs.shading.steering import ShadingGA
+from design_envs.tables import read_table
+
+
+def test_the_command_reports_what_its_table_holds(tmp_path):
+    app = typer.Typer()
+    app.command()(reproduce_shading_command)
+    result = CliRunner().invoke(
+        app, ["--seeds", "1", "--json", "--out", str(tmp_path / "page.html")], catch_exceptions=False
+    )
+    methods = json.loads(result.stdout)["methods"]
+    designs, front = read_table(tmp_path / "page-designs.csv"), true_front(Building())
+    objectives = np.column_stack(
+        [designs.numbers(f"out:{name}") for name in ("thermal_transfer", "cost", "daylight")]
+    )
+    assert len(designs) == 5000
+    assert methods["The paper's NSGA-II"]["hypervolume"][0] == pytest.approx(
+        100 * front.hypervolume_share(objectives), abs=1e-3
+    )
+    assert methods["Our default NSGA-II"]["hypervolume"][0] > methods["Random sampling"]["hypervolume"][0]
+    assert len(read_table(tmp_path / "page-front.csv")) == len(front.genes)
+    assert "true front" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_in_one_generation_the_best_setting_explores():
+    assert best_fixed_setting(ShadingGA(population=10, horizon=1), [(None, 30)])["mutation_rate"] >= 0.15
+
+
+def test_the_interval_is_students():
+    assert mean_with_interval([1, 2, 3]) == pytest.approx(
+        (2, 2 - 4.303 / 3**0.5, 2 + 4.303 / 3**0.5), abs=1e-3
+    )
