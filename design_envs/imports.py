@@ -1,0 +1,56 @@
+"""Load a user's own class or function from `file.py:name` or `module:name`."""
+
+import importlib
+import importlib.util
+import sys
+import zlib
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+def load_object(location: str) -> Any:
+    """The object at a location. A file can import its neighbours; a module may lie in the working folder."""
+    source, _, name = location.rpartition(":")
+    if not source or not name.isidentifier():
+        raise ValueError(f"{location!r} is neither file.py:name nor module:name")
+    if source.endswith(".py") and not Path(source).is_file():
+        raise ValueError(f"there is no file {source}")
+    # Python trusts cached bytecode by size and second, so it can miss a quick edit.
+    writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        module = _run_file(Path(source).resolve()) if source.endswith(".py") else _import(source)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{source} cannot be imported: {type(error).__name__}: {error}") from error
+    finally:
+        sys.dont_write_bytecode = writes_none
+    if not hasattr(module, name):
+        raise ValueError(f"{source} defines no {name}")
+    return getattr(module, name)
+
+
+def _import(name: str) -> ModuleType:
+    _search_last(Path.cwd())
+    return importlib.import_module(name)
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Under a name of its own, so that a file called `agents.py` or `random.py` hides no other module."""
+    name = f"{path.stem}_{zlib.crc32(bytes(path) + path.read_bytes()):08x}"
+    if name not in sys.modules:
+        _search_last(path.parent)
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec is not None and spec.loader is not None
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _search_last(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    importlib.invalidate_caches()
