@@ -136,6 +136,11 @@ def test_few_data_give_what_they_can_and_say_what_is_left_out(designers, actions
     json.dumps(study.as_json(), allow_nan=False)
 
 
+def test_where_one_scheme_keeps_nothing_the_other_serves_for_both():
+    shows = replace(first_designers(1), actions=(np.array([8, 8, 2, 8, 8]),))
+    assert run_study(shows, settings=QUICK).stages.scheme.name == "six"
+
+
 def test_without_torch_and_hmmlearn_the_rest_is_done(monkeypatch):
     find = importlib.util.find_spec
     monkeypatch.setattr(

@@ -1,5 +1,6 @@
 """Run both papers' studies on a set of logs, as far as the data and the installed libraries allow."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -148,7 +149,7 @@ def run_study(
     six, seven = (everything.scheme(scheme or column, column) for column in ("six", "seven"))
     coding = _coding(logs, six, seven, "source" if target else None)
     coding += _coding(target, six, seven, "target") if target else []
-    study = Study(logs, settings or Settings(), logs.code(six), logs.code(seven), coding, target)
+    study = Study(logs, settings or Settings(), *_coded(logs, six, seven), coding, target)
     _predict(study, progress)
     states = _long_enough(study.states)
     if len(states):
@@ -159,12 +160,22 @@ def run_study(
         study.remarks.append(f"Left out the Q-learning studies: nobody has {FEWEST_ACTIONS} coded actions.")
     if target is None:
         study.remarks.append("Left out the transfer study: it needs the logs of a second task (--target).")
-    elif len(states) and len(others := _long_enough(target.code(six))):
+    elif len(states) and len(others := _long_enough(target.code(states.scheme))):
         progress("transfer")
         study.transfer = study_transfer(states, others, study.settings)
     else:
         study.remarks.append(f"Left out the transfer study: each task needs {FEWEST_ACTIONS} coded actions.")
     return study
+
+
+def _coded(logs: Logs, six: Scheme, seven: Scheme) -> tuple[Cohort, Cohort]:
+    """The logs under each scheme. If one of them keeps next to nothing, the other serves for both."""
+    cohorts = []
+    for scheme in (six, seven):
+        with contextlib.suppress(ValueError):
+            cohorts.append(logs.code(scheme))
+    cohorts = cohorts or [logs.code(seven)]  # which raises, with advice
+    return cohorts[0], cohorts[-1]
 
 
 def _all_names(logs: Logs, target: Logs) -> tuple[str, ...]:

@@ -79,7 +79,7 @@ def read_logs(
     people = _people(readings, owners)
     if not people:
         reasons = skipped | {path: " and ".join(reading.losses) for path, reading in readings.items()}
-        why = next((f"{path} {reason}" for path, reason in reasons.items() if reason), "it holds no log")
+        why = next((f"{path.name} {reason}" for path, reason in reasons.items() if reason), "it holds no log")
         raise ValueError(f"found no logged actions in {', '.join(map(str, given))}: {why}")
     real_names = [person.name for person in people]
     labels = tuple(map(_printable, real_names)) if show_names else pseudonyms(len(people))

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Ints
-from design_envs.core.compiled import inlined, kernel
+from design_envs.core.compiled import inlined
 
 WHOLE, UNBALANCED, BROKEN = range(3)
+_USUAL_LEAST_BYTES = 48  # of a record
 _OPEN, _CLOSE, _QUOTE, _COLON, _COMMA, _BACKSLASH, _END_OF_LIST, _SPACE = b'{}":,\\] '
 _TIMESTAMP, _FILE, _PROJECT = (
     np.frombuffer(key, np.uint8) for key in (b'"Timestamp"', b'"File"', b'"Project"')
@@ -37,8 +38,13 @@ class Records(NamedTuple):
 
 def scan(data: bytes, start: int, end: int) -> tuple[Records, Keys]:
     """The records between two bytes."""
-    records, keys = _scan(np.frombuffer(data, np.uint8)[:end], start)
-    return Records(*records.T), Keys(*keys.T)
+    text = np.frombuffer(data, np.uint8)[:end]
+    counts = (len(text) // _USUAL_LEAST_BYTES,) * 2
+    while True:
+        records, keys = (np.empty((count, 4), np.int64) for count in counts)
+        counts = _scan(text, start, records, keys)
+        if counts[0] <= len(records) and counts[1] <= len(keys):
+            return Records(*records[: counts[0]].T), Keys(*keys[: counts[1]].T)
 
 
 @inlined
@@ -88,17 +94,15 @@ def _state_of_unclosed(text: Array, end: int) -> int:
     return UNBALANCED if end < len(text) and text[last] == _CLOSE else BROKEN
 
 
-@kernel
-def _with_row(table: Array, row: int, first: int, second: int, third: int, fourth: int) -> Array:
-    if row == len(table):
-        table = np.concatenate((table, table))
-    table[row, 0], table[row, 1], table[row, 2], table[row, 3] = first, second, third, fourth
-    return table
+@inlined
+def _put(table: Array, row: int, first: int, second: int, third: int, fourth: int) -> None:
+    if row < len(table):
+        table[row, 0], table[row, 1], table[row, 2], table[row, 3] = first, second, third, fourth
 
 
-@kernel
-def _scan(text: Array, place: int) -> tuple[Array, Array]:
-    records, keys = np.empty((64, 4), np.int64), np.empty((64, 4), np.int64)
+@inlined
+def _scan(text: Array, place: int, records: Array, keys: Array) -> tuple[int, int]:
+    """Fill the two tables as far as they reach, and return how many rows each needs."""
     record_count = key_count = 0
     while True:
         while place < len(text) and (text[place] <= _SPACE or text[place] in (_COMMA, _END_OF_LIST, _CLOSE)):
@@ -106,7 +110,7 @@ def _scan(text: Array, place: int) -> tuple[Array, Array]:
                 break
             place += 1
         if place == len(text):
-            return records[:record_count], keys[:key_count]
+            return record_count, key_count
         start, timed, depth, previous = place, 0, 1, _OPEN
         is_record = text[place] == _OPEN
         place += 1
@@ -123,7 +127,7 @@ def _scan(text: Array, place: int) -> tuple[Array, Array]:
                         timed = 1
                     elif not (_is_at(text, place, _FILE) or _is_at(text, place, _PROJECT)):
                         digest = _digest(text, place + 1, end)
-                        keys = _with_row(keys, key_count, record_count, place + 1, end, digest)
+                        _put(keys, key_count, record_count, place + 1, end, digest)
                         key_count += 1
                 place = end
             elif is_record:
@@ -132,5 +136,5 @@ def _scan(text: Array, place: int) -> tuple[Array, Array]:
                 previous = byte
             place += 1
         state = WHOLE if depth == 0 else _state_of_unclosed(text, place) if is_record else BROKEN
-        records = _with_row(records, record_count, start, place, state, timed)
+        _put(records, record_count, start, place, state, timed)
         record_count += 1
