@@ -44,6 +44,8 @@ class Bayes(_KnowsTheGenerator):
 class Memoryless(_KnowsTheGenerator):
     """Names the stage that most often follows the last one. No policy without memory does better."""
 
+    stationary = True
+
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
         self.table = self.designer.pair_counts(self.horizon).argmax(axis=1)
