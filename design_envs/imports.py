@@ -8,25 +8,34 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+_OURS = ("design_envs", "design_agents", "design_benchmarks")
+
 
 def load_object(location: str) -> Any:
     """The object at a location. A file can import its neighbours; a module may lie in the working folder."""
     source, _, name = location.rpartition(":")
     if not source or not name.isidentifier():
         raise ValueError(f"{location!r} is neither file.py:name nor module:name")
+    module = import_module(source)
+    if not hasattr(module, name):
+        raise ValueError(f"{source} defines no {name}")
+    return getattr(module, name)
+
+
+def import_module(source: str) -> ModuleType:
+    """The module at `file.py` or `module`."""
     if source.endswith(".py") and not Path(source).is_file():
         raise ValueError(f"there is no file {source}")
+    if source.partition(".")[0] in _OURS and not source.endswith(".py"):
+        return importlib.import_module(source)
     # Python trusts cached bytecode by size and second, so it can miss a quick edit.
     writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        module = _run_file(Path(source).resolve()) if source.endswith(".py") else _import(source)
+        return _run_file(Path(source).resolve()) if source.endswith(".py") else _import(source)
     except (Exception, SystemExit) as error:
         raise ValueError(f"{source} cannot be imported: {type(error).__name__}: {error}") from error
     finally:
         sys.dont_write_bytecode = writes_none
-    if not hasattr(module, name):
-        raise ValueError(f"{source} defines no {name}")
-    return getattr(module, name)
 
 
 def _import(name: str) -> ModuleType:

@@ -48,10 +48,9 @@ class DeepAgent(Agent):
             np.random.RandomState(np.random.MT19937(self.seed)).get_state(),
             torch.Generator().manual_seed(self.seed % 2**63).get_state(),
         )
-        inputs = "MultiInput" if isinstance(env.observation_space, spaces.Dict) else "Mlp"
         with self._own_globals():
             self.model = self.algorithm(
-                inputs + self.network, self._batch(), device="cpu", **self._keywords()
+                self.policy_name(env), self._batch(), device="cpu", **self._keywords()
             )
         self.model.set_logger(Logger(None, []))  # the default one leaves a folder behind
 
@@ -59,11 +58,14 @@ class DeepAgent(Agent):
     def setting_names(cls) -> set[str]:
         return {*cls.defaults, *inspect.signature(cls.algorithm).parameters} - _NOT_SETTINGS
 
+    @classmethod
+    def policy_name(cls, env: Env) -> str:
+        return ("MultiInput" if isinstance(env.observation_space, spaces.Dict) else "Mlp") + cls.network
+
     def train(self, steps: int, watch: Watch) -> None:
         # The algorithms finish every rollout that they begin, so round down to stay within the budget.
-        frequency = (
-            self.model.train_freq.frequency if hasattr(self.model, "train_freq") else self.model.n_steps
-        )
+        off_policy = isinstance(self.model, OffPolicyAlgorithm)
+        frequency = self.model.train_freq.frequency if off_policy else getattr(self.model, "n_steps", 1)
         rollout = frequency * self.model.n_envs
         total = max(steps // rollout, 1) * rollout
         env_seeds, action_seeds = np.random.SeedSequence([self.seed, self.steps_taken]).generate_state(2)
@@ -178,6 +180,28 @@ class RecurrentPPO(DeepAgent):
         memory = None if starts.all() else self._memory
         actions, self._memory = self.model.policy.predict(observations, memory, starts, deterministic=True)
         return np.asarray(actions)
+
+
+def agent_for_algorithm(algorithm: Any) -> type[DeepAgent]:
+    """An agent for any algorithm in the style of Stable-Baselines3."""
+    ours = (MaskablePPO, RecurrentPPO, DQN, SAC)
+    base: Any = next((kind for kind in ours if issubclass(algorithm, kind.algorithm)), _OtherAlgorithm)
+    return type(algorithm.__name__, (base,), {"algorithm": algorithm})
+
+
+class _OtherAlgorithm(DeepAgent):
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        """These algorithms name the spaces that they take only by refusing others."""
+        if reason := super().unsuited(env):
+            return reason
+        try:
+            cls.algorithm(cls.policy_name(env), env, device="cpu", _init_setup_model=False)
+        except AssertionError as refusal:
+            return str(refusal)
+        except (TypeError, ValueError):
+            pass  # a fault of another kind, which its run will report
+        return None
 
 
 class _FlatFeatures(FlattenExtractor):

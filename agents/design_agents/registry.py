@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from design_agents.agent import FORMAT_VERSION, Agent, Env
+from design_agents.outside import outside_agent
 from design_agents.store import read_store
 from design_envs.core.checks import one_of
 from design_envs.extras import require
@@ -42,6 +43,12 @@ AGENTS = {
     "sac": Entry("deep:SAC", "Stable-Baselines3 SAC, for continuous actions", _SB3),
     "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
     "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
+    "preference-ppo": Entry(
+        "tradeoffs.preference_ppo:PreferencePPO",
+        "MaskablePPO that is told a preference among the objectives",
+        _SB3,
+    ),
+    "front-oracle": Entry("tradeoffs.oracle:FrontOracle", "Builds each design of the true front in turn"),
     "bayes": Entry("bayes:Bayes", "The optimal policy of FBSAssist-v0"),
     "memoryless": Entry("bayes:Memoryless", "The best policy without memory on FBSAssist-v0"),
     "scan": Entry("search.shading:Scan", "The optimal policy of Shading-v0"),
@@ -52,7 +59,12 @@ AGENTS = {
 
 
 def agent_class(name: str) -> type[Agent]:
-    """The class behind a name. Raises `MissingExtraError` if its library is not installed."""
+    """The class behind one of our names, `file.py:Class` or `module:Class`.
+
+    Raises `MissingExtraError` if its library is not installed.
+    """
+    if ":" in name:
+        return outside_agent(name)
     entry = AGENTS[one_of("agent", name, AGENTS)]
     if entry.needs:
         require(*entry.needs, f"The agent {name}")
@@ -67,10 +79,9 @@ def make_agent(name: str, env: Env, seed: int = 0, **settings: Any) -> Agent:
     return agent_class(name)(env, seed, **(tuned | settings))
 
 
-def tuned_steps(name: str, env: Env) -> int:
-    """The budget for which an agent's settings were tuned."""
-    tuned = _tuned(env)
-    return int(tuned.get(name, {}).get("steps", tuned.get("steps", UNTUNED_STEPS))) * agent_class(name).learns
+def tuned_steps(env: Env) -> int:
+    """The budget for which the agents' settings were tuned on an environment."""
+    return int(_tuned(env).get("steps", UNTUNED_STEPS))
 
 
 def load_agent(path: str | Path, env: Env) -> Agent:

@@ -60,7 +60,7 @@ class Stopwatch:
 def tuned_ppo(seed):
     watch, env = Stopwatch(), gymnasium.make("DesignEnvs/Condo-v0")
     agent = make_agent("ppo", env, seed)
-    return watch.time(lambda: agent.learn(tuned_steps("ppo", env), lambda _: watch.look(agent)))
+    return watch.time(lambda: agent.learn(tuned_steps(env), lambda _: watch.look(agent)))
 
 
 def default_ppo(seed):

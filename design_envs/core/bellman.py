@@ -73,7 +73,7 @@ def policy_return(model: FiniteModel, policy: Any, horizon: int, gamma: float = 
         if not (table.min() >= 0 and np.allclose(table.sum(axis=1), 1)):
             raise ValueError("a random policy needs probabilities that sum to 1 in each state")
         shares = np.ascontiguousarray(table, np.float64)
-    elif table.dtype.kind in "iu" and table.shape in [(model.n_states,), (horizon, model.n_states)]:
+    elif table.dtype.kind in "iu" and list(table.shape) in ([model.n_states], [horizon, model.n_states]):
         if table.min() < 0 or table.max() >= model.n_actions:
             raise ValueError(f"a policy's actions must lie from 0 to {model.n_actions - 1}")
         actions = np.array(table, np.int64, ndmin=2)

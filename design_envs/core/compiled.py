@@ -16,8 +16,20 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _HealingCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache fails for good on a damaged file, or on one that names a type from a vanished module."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            self.flush()
+            return None
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -36,7 +48,7 @@ def kernel(function: Function, **options: Any) -> Function:
     # Numba refuses where there is no source file or no writable folder; the kernel then compiles each time.
     with contextlib.suppress(RuntimeError):
         if None not in reach:
-            compiled.enable_caching()
+            compiled._cache = _HealingCache(source)  # as `enable_caching` does
     return cast(Function, compiled)
 
 

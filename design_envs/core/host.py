@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.envs.registration import load_env_creator
 
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.budget import budget
@@ -17,6 +16,7 @@ from design_envs.core.checks import one_of, whole_number
 from design_envs.core.episodes import Episodes
 from design_envs.core.finite import FiniteTask
 from design_envs.core.task import Task
+from design_envs.imports import load_object
 
 if TYPE_CHECKING:
     from design_envs.core.model import FiniteModel, ToyTextTable
@@ -30,7 +30,7 @@ class TaskHost:
     """Runs episodes of a task.
 
     Args:
-        task: a `Task`, or the import string of its class, which takes the remaining keywords.
+        task: a `Task`, or its class as `module:Class` or `file.py:Class`, which takes the remaining keywords.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
         observation: `"index"` observes the state's number, in a finite task.
         mask_key: `"action_mask"` or `"mask"` puts the mask into a Dict observation, under that key.
@@ -50,8 +50,7 @@ class TaskHost:
         **task_arguments: Any,
     ) -> None:
         if isinstance(task, str):
-            task_class: Any = load_env_creator(task)
-            task = task_class(**task_arguments)
+            task = load_object(task)(**task_arguments)
         elif task_arguments:
             raise ValueError(f"the task is already made, so it cannot take {', '.join(task_arguments)}")
         assert isinstance(task, Task)

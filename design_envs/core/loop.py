@@ -6,7 +6,7 @@ from typing import Any
 
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.core.chance import below
-from design_envs.core.compiled import inlined, specialise
+from design_envs.core.compiled import specialise
 from design_envs.core.task import Rules
 
 # What a call is to do.
@@ -34,14 +34,18 @@ def compile_loop(rules: Rules, observation_width: int, mask_width: int) -> Calla
     """
     return specialise(
         _advance,
-        **rules._replace(mask=rules.mask or allow_all)._asdict(),
+        **with_mask(rules)._asdict(),
         OBSERVATION_WIDTH=observation_width if observation_width <= _NARROW else 0,
         MASK_WIDTH=mask_width if mask_width <= _NARROW else 0,
     )
 
 
-@inlined
-def allow_all(data: Any, state: Array, allowed: Array) -> None:
+def with_mask(rules: Rules) -> Rules:
+    """Each task gets its own copy of the default mask, so that no two share a cache file."""
+    return rules._replace(mask=rules.mask or specialise(_allow_all, start=rules.start))
+
+
+def _allow_all(data: Any, state: Array, allowed: Array) -> None:
     for action in range(len(allowed)):
         allowed[action] = 1
 

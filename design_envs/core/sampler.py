@@ -11,7 +11,7 @@ from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.chance import new_stream
 from design_envs.core.compiled import specialise
 from design_envs.core.finite import FiniteTask
-from design_envs.core.loop import allow_all
+from design_envs.core.loop import with_mask
 from design_envs.core.task import Rules
 
 # `sampler_functions` puts a task's own rules in the place of these.
@@ -42,8 +42,8 @@ def new_sampler(task: FiniteTask, brief: int, seed: int) -> Sampler:
 
 @functools.cache
 def sampler_functions(rules: Rules) -> dict[str, Callable[..., Any]]:
-    """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask, and do not check the action."""
-    names = rules._replace(mask=rules.mask or allow_all)._asdict()
+    """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask. No action is checked."""
+    names = with_mask(rules)._asdict()
     return {"reset": specialise(_reset, **names), "step": specialise(_step, **names)}
 
 

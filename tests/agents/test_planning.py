@@ -140,11 +140,12 @@ from design_agents import planning
 from design_envs.core.bellman import backup
 states, rng = 1_000_000, np.random.default_rng(0)
 rows = np.arange(0, 3 * states + 1, 3)
-moves = [sparse.csr_array((np.full(3 * states, 1 / 3), rng.integers(states, size=3 * states), rows), (states,) * 2)
-         for _ in range(4)]
+thirds, shape = np.full(3 * states, 1 / 3), (states, states)
+moves = [sparse.csr_array((thirds, rng.integers(states, size=3 * states), rows), shape) for _ in range(4)]
 model = planning.FiniteModel.from_arrays(moves, rng.random((states, 4)))
 values = planning.modified_policy_iteration(model, 0.99).values
-print(abs(backup(model, values, 0.99)[0] - values).max(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(abs(backup(model, values, 0.99)[0] - values).max())
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
     residual, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
     assert residual < 1e-8

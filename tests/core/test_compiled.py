@@ -35,12 +35,15 @@ print(loop(1), sum(loop.stats.cache_misses.values()))
 }
 
 
-def test_a_second_process_compiles_nothing_and_every_edit_takes_effect(tmp_path):
+def test_a_second_process_compiles_nothing_every_edit_takes_effect_and_damage_heals(tmp_path):
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
 
     def run():
-        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        environment = os.environ | {
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
+        }
         return subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path, env=environment).split()
 
     assert run() == [b"204", b"1"]
@@ -48,6 +51,9 @@ def test_a_second_process_compiles_nothing_and_every_edit_takes_effect(tmp_path)
     (tmp_path / "leaf.py").write_text(FILES["leaf.py"].replace("+ 1 ", "+ 2 "))
     assert run() == [b"206", b"1"]
     (tmp_path / "constants.py").write_text("OFFSET = 200\n")
+    assert run() == [b"406", b"1"]
+    for index in tmp_path.rglob("*.nbi"):
+        index.write_bytes(index.read_bytes()[:40])
     assert run() == [b"406", b"1"]
 
 

@@ -12,7 +12,6 @@ import pytest
 import design_agents
 import example_tasks  # noqa: F401
 from design_agents import make_agent
-from design_agents.tabular.agents import Sarsa
 from design_benchmarks.blocks import Heading, Note, Table
 from design_benchmarks.cli import main
 from design_benchmarks.harness.scoring import Scorer
@@ -47,7 +46,6 @@ def test_the_quick_suite_reaches_its_scores(tmp_path, capsys):
     assert max(map(max, scores.values())) <= 1 + 1e-12
     assert re.search(r"backward-induction\* +1\.000", capsys.readouterr().out)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "q-learning, 2,000,000 steps" in page
     assert not re.search(r"<(script|link|img)[^>]*(src|href)=\"http", page)
 
 
@@ -72,20 +70,6 @@ def test_a_task_without_an_optimum_gets_a_return_on_its_test_briefs():
     score = Scorer(env).score(Centre(env))
     assert np.isnan(score.score)
     assert score.mean_return == pytest.approx(-5 * 0.35, abs=0.03)
-
-
-def test_two_jobs_give_the_scores_of_one(tmp_path):
-    one, two = (bench(tmp_path / jobs, *SMALL, "--agent", "sarsa", "--jobs", jobs)[1] for jobs in "12")
-    assert [row["score"] for row in one] == [row["score"] for row in two]
-    assert one[0]["score"] != one[1]["score"]
-
-
-def test_a_failing_agent_fails_alone(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(Sarsa, "train", lambda *_: 1 / 0)
-    status, rows = bench(tmp_path, *SMALL, "--agent", "sarsa", "--agent", "q-learning")
-    assert status == 1
-    assert [row["score"] == "" for row in rows] == [True, True, False, False]
-    assert "2 of 4 runs failed, the first with ZeroDivisionError" in capsys.readouterr().err
 
 
 def test_without_an_extra_its_agents_are_skipped(tmp_path, monkeypatch, capsys):
@@ -132,11 +116,12 @@ def test_list_and_reproduce_speak_json(tmp_path, capsys):
 def test_suites_and_tuned_settings_name_agents_that_fit():
     for entry in (entry for name in suite_names() for entry in load_suite(name).entries):
         env = entry.make()
-        assert not any(design_agents.registry.agent_class(agent).unsuited(env) for agent in entry.agents)
+        assert not any(design_agents.registry.agent_class(p.agent).unsuited(env) for p in entry.agents)
     for path in (Path(design_agents.__file__).parent / "settings").glob("*.toml"):
         env = gymnasium.make(f"DesignEnvs/{path.stem}")
-        for agent, settings in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            settings.pop("steps", None)
+        tables = tomllib.loads(path.read_text(encoding="utf-8"))
+        assert tables.pop("steps") == design_agents.tuned_steps(env)
+        for agent, settings in tables.items():
             assert make_agent(agent, env).settings.items() >= settings.items()
 
 

@@ -1,36 +1,77 @@
-"""`design-envs bench`."""
+"""`design-envs bench` and `design-envs report`."""
 
-import dataclasses
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from design_benchmarks.terminal import JsonOption, show, show_json
 
+if TYPE_CHECKING:
+    from design_benchmarks.harness.bench import Benchmark
+
+BaselinesOption = Annotated[
+    bool | None, Option(help="Compare with our shipped runs.", show_default="if an agent is not one of ours")
+]
+
 
 def bench_command(
-    out: Annotated[Path, Option(help="The folder for scores.csv and report.html.")],
-    suite: Annotated[str, Option(help="A suite from `design-envs list`.")] = "quick",
+    out: Annotated[Path, Option(help="The folder for the runs, scores.csv and report.html.")],
+    suite: Annotated[str, Option(help="quick, standard, or your own FILE.toml.")] = "quick",
     env: Annotated[
         list[str] | None, Option(help="An environment, in place of the suite's. Repeatable.")
     ] = None,
-    agent: Annotated[list[str] | None, Option(help="An agent, in place of the suite's. Repeatable.")] = None,
+    agent: Annotated[
+        list[str] | None,
+        Option(help="NAME, file.py:Class or module:Class, in place of the suite's. Repeatable."),
+    ] = None,
     seeds: Annotated[int | None, Option(help="Runs of each agent.", show_default="the suite's")] = None,
-    steps: Annotated[int | None, Option(help="Each learner's budget.", show_default="as tuned")] = None,
-    jobs: Annotated[int, Option(help="Runs at a time.")] = 1,
+    steps: Annotated[int | None, Option(help="Each learner's budget.", show_default="the suite's")] = None,
+    jobs: Annotated[int, Option(help="Runs at a time on this machine.")] = 1,
+    ray: Annotated[str | None, Option(help="The address of a Ray cluster to run on.")] = None,
+    patience: Annotated[float, Option(help="Seconds without a step, after which a run has hung.")] = 600,
+    baselines: BaselinesOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train agents, and score them against each task's optimum."""
+    """Train agents, and score them against each task's optimum. The same command resumes."""
     from design_benchmarks.harness.bench import bench
-    from design_benchmarks.harness.report import summary
 
-    done = bench(out, suite, env or (), agent or (), seeds, steps, jobs)
-    if as_json:
-        show_json(dataclasses.asdict(done) | {"skipped": [skip._asdict() for skip in done.skipped]})
-    else:
-        show([*summary(done.results, done.skipped), "", f"Wrote {done.scores_path} and {done.report_path}"])
-    if failures := [result for result in done.results if result.failed]:
+    done = bench(out, suite, env or (), agent or (), seeds, steps, jobs, ray, patience, baselines)
+    _show(done, as_json, f"Reused {done.reused} of {len(done.results)} runs. " * (done.reused > 0))
+    if failed := [result for result in done.results if result.failed]:
         raise ValueError(
-            f"{len(failures)} of {len(done.results)} runs failed, the first with {failures[0].note}"
+            f"{len(failed)} of {len(done.results)} runs failed, the first with: {failed[0].note}"
         )
+
+
+def report_command(
+    folders: Annotated[list[Path], Argument(help="Folders that bench wrote.")],
+    out: Annotated[
+        Path | None, Option(help="The folder for the report.", show_default="the one given")
+    ] = None,
+    baselines: BaselinesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rebuild a benchmark's report from its runs, or merge several benchmarks into one."""
+    from design_benchmarks.harness.bench import report
+
+    _show(report(folders, out, baselines), as_json)
+
+
+def _show(done: Benchmark, as_json: bool, remark: str = "") -> None:
+    from design_benchmarks.reports.files import summary
+
+    if as_json:
+        runs = {
+            kind: [
+                {name: value for name, value in vars(result).items() if name != "picture"}
+                for result in results
+            ]
+            for kind, results in (("results", done.results), ("baselines", done.baselines))
+        }
+        show_json(vars(done) | runs | {"skipped": [skip._asdict() for skip in done.skipped]})
+    else:
+        written = f"{remark}Wrote scores.csv, report.html and tables/ in {done.out}"
+        show([*summary(done.results, done.baselines, done.skipped), written])

@@ -22,8 +22,8 @@ def tables(study: CondoStudy) -> list[Block]:
         _impacts(study),
         Heading(f"Table 4: each state's action at a discount of {GAMMA}"),
         Note(
-            "The paper's pairwise probabilities are not published. We use the product of occurrences, and fit "
-            "nothing to Table 4."
+            "The paper's pairwise probabilities are not published. We use the product of occurrences, and "
+            "fit nothing to Table 4."
         ),
         "The solvers are finite-horizon backward induction (the first of 100 steps), policy iteration, "
         f"modified policy iteration, Q-learning ({Q_LEARNING_STEPS:,} steps, one seed), relative value "
@@ -68,9 +68,9 @@ def plots(study: CondoStudy) -> list[Block]:
         "The measure is that of the paper's Figures 6 and 7. Relative value iteration takes no discount.",
         discount,
         Heading("Sensitivity to the penalty, and to the start and end rewards"),
-        f"One reward varies at a time, under policy iteration at a discount of {GAMMA}. The penalty is what a "
-        "masked action pays. The start reward is the CI of Natural_Gas, which a move back to it costs. The "
-        "end reward is what E pays.",
+        f"One reward varies at a time, under policy iteration at a discount of {GAMMA}. The penalty is what "
+        "a masked action pays. The start reward is the CI of Natural_Gas, which a move back to it costs. "
+        "The end reward is what E pays.",
         rewards,
     ]
 

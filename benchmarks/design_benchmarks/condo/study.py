@@ -51,7 +51,8 @@ def reproduce_condo(
     catalogue = edmonton()
     columns = catalogue.options, published.COLLECTIVE_IMPACT, collective_impact(catalogue).tolist()
     impacts = [{"option": o, "paper": paper, "ours": ours} for o, paper, ours in zip(*columns, strict=True)]
-    study = CondoStudy(backend, impacts, *({model: {} for model in published.MODELS} for _ in range(3)))
+    by_model: list[Any] = [{model: {} for model in published.MODELS} for _ in range(3)]
+    study = CondoStudy(backend, impacts, *by_model)
 
     pairs = list(itertools.product(published.MODELS.items(), SOLVERS))
     for done, ((model, moves), solver) in enumerate(pairs):

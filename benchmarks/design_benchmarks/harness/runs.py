@@ -1,86 +1,147 @@
-"""One run: train an agent on an environment with one seed, and score its final policy."""
+"""One run: train an agent within its budget, and score its final policy."""
 
+import base64
 import functools
-import math
+import io
+import json
+import os
+import platform
+import random
+import sys
 import time
+import traceback
 import warnings
+import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from design_agents.agent import Env
-from design_agents.planning import ConvergenceWarning
-from design_agents.registry import make_agent
-from design_benchmarks.harness.scoring import Scorer
-from design_benchmarks.harness.suites import Entry
+import gymnasium
+import numpy as np
+
+from design_agents.agent import Agent
+from design_agents.registry import agent_class, make_agent
+from design_benchmarks.harness import sources
+from design_benchmarks.harness.episodes import play_episodes
+from design_benchmarks.harness.results import Result, Run
+from design_benchmarks.harness.scoring import Scorer, scorer_for
+from design_envs.core.budget import BudgetSpent, budget
+from design_envs.core.env import DesignEnv
+from design_envs.registry import register
+
+_MOST_CURVE_POINTS = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    entry: Entry
-    agent: str
-    seed: int
-    steps: int
-
-
-@dataclass
-class Result:
-    """A row of `scores.csv`, with the run's learning curve."""
-
-    env: str
-    agent: str
-    seed: int
-    score: float = math.nan
-    mean_return: float = math.nan
-    random_return: float = math.nan
-    optimal_return: float = math.nan
-    optimum: str = ""  # exact, estimate, bound or best known
-    evaluation: str = ""  # exact or episodes
-    reads_model: bool = False
-    steps: int = 0
-    seconds: float = math.nan  # of training, without the scoring
-    note: str = ""
-    failed: bool = False
-    curve: list[tuple[int, float]] = field(default_factory=list)  # steps, and the score on training briefs
-
-
-def execute(run: Run, report: Callable[[int], None] = lambda _: None) -> Result:
-    """Do a run. If it raises, the result holds the cause, so that the other runs can go on."""
-    result = Result(run.entry.label, run.agent, run.seed)
+def execute(run: Run, on_loaded: Callable[[], None]) -> Result:
+    """Do a run in this process, whose folder and generators it changes. A failure is noted in the result."""
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    result = Result.of(run, machine=machine, libraries=sources.library_versions(run.location))
     try:
         with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", ConvergenceWarning)
-            _train_and_score(run, result, report)
-        result.note = "; ".join(dict.fromkeys(str(warning.message) for warning in caught))
-    except Exception as error:
-        result.failed, result.note = True, f"{type(error).__name__}: {error}"
+            _train_and_score(run, result, on_loaded)
+        result.note = "; ".join(filter(None, [result.note, *dict.fromkeys(str(w.message) for w in caught)]))
+    except (Exception, SystemExit) as error:
+        result.failed, result.note = True, _cause(error, run)
     return result
 
 
-def _train_and_score(run: Run, result: Result, report: Callable[[int], None]) -> None:
-    env, final, rough = _env_and_scorers(run.entry)
-    began, watching = time.perf_counter(), 0.0
-    agent = make_agent(run.agent, env, run.seed)
+def run_seed(run: Run) -> int:
+    """Seeds 0, 1 and 2 would share streams in any agent that adds 1 for its next environment."""
+    return int(np.random.SeedSequence([run.seed, zlib.crc32(run.env_id.encode())]).generate_state(1)[0] >> 1)
 
-    def watch(steps: int) -> None:
-        nonlocal watching
-        paused = time.perf_counter()
-        result.curve.append((steps, rough.score(agent).score))
-        report(steps)
-        watching += time.perf_counter() - paused
 
-    if agent.learns:
-        watch(0)
-    agent.learn(run.steps, watch)
-    result.seconds = time.perf_counter() - began - watching
-    result.score, result.mean_return, result.random_return, result.optimal_return, exact = final.score(agent)
-    bare: Any = env.unwrapped
-    result.optimum, result.evaluation = bare.task.optimum_kind or "", "exact" if exact else "episodes"
-    result.reads_model, result.steps = agent.reads_model, agent.steps_taken
+def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) -> None:
+    os.chdir(run.folder)
+    sys.path += [root for root in run.import_roots if root not in sys.path]
+    if sources.digest(map(Path, run.files)) != run.files_digest:
+        raise ValueError("its code or data changed after the benchmark began; run the command again")
+    truth, final, rough = _scorers(run.env_id, json.dumps(run.arguments), run.files_digest)
+    kind, seed = agent_class(run.location), run_seed(run)
+    result.reads_model, result.optimum = bool(kind.reads_model), truth.task.optimum_kind or ""
+
+    env: Any = gymnasium.make(run.env_id, **truth.arguments())
+    _seed_everything(env, seed)
+    on_loaded()
+    clock = _Clock()
+    with budget.of(run.budget, sealed=not kind.reads_model):
+        agent = make_agent(run.location, env, seed, **run.settings)
+
+        def watch(_: int = 0) -> None:
+            steps = run.budget - int(budget.left[0])
+            if not result.curve or steps - result.curve[-1][0] >= run.budget / _MOST_CURVE_POINTS:
+                result.curve.append([steps, round(clock.pause(), 3), round(_score(rough, agent).score, 4)])
+                clock.resume()
+
+        try:
+            agent.learn(run.budget, watch)
+        except BudgetSpent:
+            result.note = "it was stopped at the end of its budget"
+        result.steps = run.budget - int(budget.left[0])
+        if result.steps:
+            watch()
+    result.seconds, result.settings = clock.pause(), agent.settings
+
+    began, score = time.perf_counter(), _score(final, agent)
+    result.scoring_seconds = time.perf_counter() - began
+    result.score, result.mean_return, result.random_return, result.optimal_return = score[:4]
+    vector = truth.task.reward_space is not None
+    result.evaluation = "hypervolume" if vector else "exact" if score.exact else "episodes"
+    places = np.unique(np.geomspace(1, max(len(score.return_by_step), 1), 40).round().astype(int))
+    result.search_curve = [[int(n), score.return_by_step[n - 1]] for n in places if score.return_by_step]
+    if run.seed == 0 and not vector:
+        _keep_design(truth, agent, result)
+
+
+def _score(scorer: Scorer, agent: Agent) -> Any:
+    with budget.of():
+        return scorer.score(agent)
 
 
 @functools.lru_cache(maxsize=1)
-def _env_and_scorers(entry: Entry) -> tuple[Env, Scorer, Scorer]:
-    """Runs on one entry follow each other, so they share its model, its optimum and its random return."""
-    env = entry.make()
-    return env, Scorer(env), Scorer(env, "train", rough=True)
+def _scorers(env_id: str, arguments: str, files_digest: str) -> tuple[DesignEnv, Scorer, Scorer]:
+    """Runs on one task follow each other, so they share its model, its optimum and its random return."""
+    keywords = json.loads(arguments)
+    if env_id not in gymnasium.registry:
+        register(env_id, keywords["task"])
+    env = DesignEnv(**keywords)
+    return env, scorer_for(env), scorer_for(env, "train", rough=True)
+
+
+def _seed_everything(env: DesignEnv, seed: int) -> None:
+    """So that an agent which draws from a global generator, or never seeds its environment, repeats too."""
+    seeds = np.random.SeedSequence(seed).generate_state(5).tolist()
+    env.reset(seed=seeds[0])
+    env.action_space.seed(seeds[1])
+    random.seed(seeds[2])
+    np.random.seed(seeds[3])  # noqa: NPY002
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(seeds[4])
+
+
+def _keep_design(env: DesignEnv, agent: Agent, result: Result) -> None:
+    with budget.of():
+        state = play_episodes(env, agent, 1, "test").final_states[0]
+    encoded = io.BytesIO()
+    env.task.picture(state).save(encoded, "WEBP", quality=70)
+    result.design, result.picture = env.task.describe(state), base64.b64encode(encoded.getvalue()).decode()
+
+
+def _cause(error: BaseException, run: Run) -> str:
+    """The error, and the last line of the user's own code that it passed."""
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in run.files]
+    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}"[:1000] + where
+
+
+class _Clock:
+    """Seconds of training: it stands still while the curve is scored."""
+
+    def __init__(self) -> None:
+        self._seconds, self._since = 0.0, time.perf_counter()
+
+    def pause(self) -> float:
+        self._seconds += time.perf_counter() - self._since
+        return self._seconds
+
+    def resume(self) -> None:
+        self._since = time.perf_counter()

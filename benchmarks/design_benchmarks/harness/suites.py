@@ -1,5 +1,7 @@
-"""What to run: the suites, and a user's own choice of environments and agents."""
+"""What to run: our suites, a user's suite file, or a choice of environments and agents."""
 
+import contextlib
+import json
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,30 +13,45 @@ import gymnasium
 from design_agents.agent import Env
 from design_agents.registry import AGENTS
 from design_envs.core.checks import one_of, whole_number
+from design_envs.imports import import_module
 from design_envs.registry import NAMESPACE, env_ids
 
-MAX_SEEDS = 10_000
-_FOLDER = Path(__file__).parents[1] / "suites"
+MAX_SEEDS = 1000
+MAX_SUITE_BYTES = 1_000_000
+_OURS = Path(__file__).parents[1] / "suites"
+
+
+@dataclass(frozen=True)
+class Player:
+    """An agent in a suite: its name in the results, where it is, and settings beyond the tuned ones."""
+
+    name: str
+    agent: str  # one of our names, file.py:Class or module:Class
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An environment, and the agents to run on it."""
+    """A task, and the agents to run on it."""
 
     env: str
-    agents: Sequence[str]
+    agents: Sequence[Player]
     options: Mapping[str, Any] = field(default_factory=dict)
+    steps: int | None = None  # every learner's budget; by default the one for which ours were tuned
+    abilities: Sequence[str] = ()
+    folder: str = "."  # from which relative paths start
 
     @property
     def label(self) -> str:
-        options = ", ".join(f"{name}={value}" for name, value in self.options.items())
+        options = ", ".join(f"{name}={value}" for name, value in sorted(self.options.items()))
         return f"{self.env}({options})" if options else self.env
 
-    def __hash__(self) -> int:
-        return hash(self.label)
-
     def make(self) -> Env:
-        return gymnasium.make(self.env, **self.options)
+        with contextlib.chdir(self.folder):
+            try:
+                return gymnasium.make(self.env, **self.options)
+            except TypeError as error:
+                raise ValueError(f"{self.env} cannot take these options: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -46,37 +63,53 @@ class Suite:
 
 
 def suite_names() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+    return sorted(path.stem for path in _OURS.glob("*.toml"))
 
 
-def load_suite(name: str) -> Suite:
-    path = _FOLDER / f"{one_of('suite', name, suite_names())}.toml"
-    data = tomllib.loads(path.read_text(encoding="utf-8"))
-    entries = [Entry(**{**entry, "env": full_id(entry["env"])}) for entry in data["entries"]]
-    return Suite(name, data["summary"], data["seeds"], entries)
+def load_suite(name: str | Path) -> Suite:
+    """One of our suites by its name, or a TOML file."""
+    ours = Path(name).suffix.lower() != ".toml"
+    path = _OURS / f"{one_of('suite', str(name), suite_names())}.toml" if ours else Path(name)
+    try:
+        if path.stat().st_size > MAX_SUITE_BYTES:
+            raise ValueError(f"a suite file holds at most {MAX_SUITE_BYTES:,} bytes")
+        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        _check_keys("a suite", data, {"entries": list}, {"summary": str, "seeds": int})
+        folder = str(Path.cwd() if ours else path.resolve().parent)
+        entries = [_entry(entry, folder) for entry in data["entries"]]
+        if len({entry.label for entry in entries}) != len(entries) or not entries:
+            raise ValueError("a suite needs entries, each with its own env or options")
+        return Suite(path.stem, data.get("summary", ""), _seeds(data.get("seeds", 5)), entries)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path}: {error}") from error
 
 
 def choose_suite(
-    name: str | None = None, envs: Sequence[str] = (), agents: Sequence[str] = (), seeds: int | None = None
+    name: str | Path | None = None,
+    envs: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    seeds: int | None = None,
 ) -> Suite:
     """A suite (by default the quick one), with `envs`, `agents` and `seeds` in place of its own.
 
-    An environment that the suite lacks gets the agents that the standard suite gives it.
+    An environment that the suite lacks is run as in the standard suite.
     """
     suite = load_suite(name or "quick")
     entries = list(suite.entries)
     if envs:
         entries = [entry for env in dict.fromkeys(map(full_id, envs)) for entry in _entries_for(env, suite)]
     if agents:
-        chosen = [one_of("agent", agent, AGENTS) for agent in dict.fromkeys(agents)]
-        entries = [replace(entry, agents=chosen) for entry in entries]
-    seeds = suite.seeds if seeds is None else whole_number("seeds", seeds, most=MAX_SEEDS)
-    return replace(suite, name="custom" if envs or agents else suite.name, seeds=seeds, entries=entries)
+        players = [_player(agent, Path.cwd()) for agent in dict.fromkeys(agents)]
+        entries = [replace(entry, agents=players) for entry in entries]
+    return replace(suite, seeds=suite.seeds if seeds is None else _seeds(seeds), entries=entries)
 
 
 def full_id(env: str) -> str:
-    """A registered ID. Ours may be given without their namespace."""
-    for candidate in (f"{NAMESPACE}/{env}", env):
+    """A registered ID. Ours may be given without their namespace, and a user's as `module:ID`."""
+    module, _, name = env.rpartition(":")
+    if module:
+        import_module(module)
+    for candidate in (f"{NAMESPACE}/{name}", name):
         if candidate in gymnasium.registry:
             return candidate
     raise ValueError(f"no environment is called {env!r}; choose from {', '.join(map(short_id, env_ids()))}")
@@ -86,8 +119,58 @@ def short_id(env: str) -> str:
     return env.removeprefix(f"{NAMESPACE}/")
 
 
+def _seeds(count: Any) -> int:
+    return whole_number("seeds", count, most=MAX_SEEDS)
+
+
 def _entries_for(env: str, suite: Suite) -> list[Entry]:
     if own := [entry for entry in suite.entries if entry.env == env]:
         return own
     standard = [entry for entry in load_suite("standard").entries if entry.env == env and not entry.options]
-    return standard or [Entry(env, ["random", "ppo"])]
+    return standard or [
+        Entry(env, [Player(name, name) for name in ("random", "ppo")], folder=str(Path.cwd()))
+    ]
+
+
+def _entry(data: Any, folder: str) -> Entry:
+    _check_keys(
+        "an entry", data, {"env": str, "agents": list}, {"options": dict, "steps": int, "abilities": list}
+    )
+    with contextlib.chdir(folder):
+        env = full_id(data["env"])
+    players = [_player(agent, Path(folder)) for agent in data["agents"]]
+    if len({player.name for player in players}) != len(players) or not players:
+        raise ValueError(f"the entry for {data['env']} needs agents, each with its own name")
+    steps = whole_number("steps", data["steps"]) if "steps" in data else None
+    return Entry(
+        env, players, data.get("options", {}), steps, list(map(str, data.get("abilities", []))), folder
+    )
+
+
+def _player(given: Any, folder: Path) -> Player:
+    data: Any = {"agent": given} if isinstance(given, str) else given
+    _check_keys("an agent", data, {"agent": str}, {"name": str, "settings": dict})
+    location, settings = data["agent"], data.get("settings", {})
+    if settings and "name" not in data:
+        raise ValueError(f"{location} has settings of its own, so it needs a name of its own")
+    source, _, class_name = location.rpartition(":")
+    if not source:
+        one_of("agent", location, [*AGENTS, "file.py:Class", "module:Class"])
+    elif source.endswith(".py"):
+        location = f"{(folder / source).resolve()}:{class_name}"
+    return Player(data.get("name", data["agent"]), location, settings)
+
+
+def _check_keys(noun: str, data: Any, required: dict[str, type], optional: dict[str, type]) -> None:
+    kinds = required | optional
+    if not isinstance(data, dict):
+        raise ValueError(f"{noun} must be a table, not {data!r}")
+    for key, value in data.items():
+        if not isinstance(value, kinds[one_of(f"a key of {noun}", key, kinds)]):
+            raise ValueError(f"{key} must be of the type {kinds[key].__name__}, not {value!r}")
+    if missing := required.keys() - data.keys():
+        raise ValueError(f"{noun} needs {min(missing)}")
+    try:
+        json.dumps(data)
+    except TypeError as error:
+        raise ValueError("write dates and times as text, in quotes") from error

@@ -1,0 +1,82 @@
+"""Spread runs over a Ray cluster. Its machines need design-envs, but no shared disk."""
+
+import dataclasses
+import functools
+import tempfile
+from collections.abc import Generator, Sequence
+from pathlib import Path
+from typing import Any
+
+from design_benchmarks.harness.results import Result, Run
+from design_benchmarks.harness.sources import own_digest
+from design_benchmarks.harness.worker import Worker
+from design_envs.extras import require
+
+MAX_SHIPPED_BYTES = 500_000_000
+
+
+def execute_on_ray(runs: Sequence[Run], address: str, patience: float) -> Generator[tuple[Run, Result]]:
+    """Each run with its result, as it ends. A run takes one CPU, and the user's files travel with it."""
+    require("ray", "ray", "--ray")
+    import ray
+
+    if address == "local":
+        raise ValueError("--ray takes the address of a running cluster; use --jobs for this machine's cores")
+    ray.init(address=address, logging_level="error", log_to_driver=False)
+    try:
+        shipped = {files: ray.put(_read(files)) for files in {tuple(run.files) for run in runs}}
+        task = ray.remote(num_cpus=1)(_execute_there)
+        pending = {task.remote(run, shipped[tuple(run.files)], patience): run for run in runs}
+        while pending:
+            (reference,), _ = ray.wait(list(pending))
+            run = pending.pop(reference)
+            try:
+                yield run, ray.get(reference)
+            except ray.exceptions.RayError as error:
+                yield run, Result.of(run, failed=True, note=f"Ray: {str(error).strip().splitlines()[-1]}")
+    finally:
+        ray.shutdown()
+
+
+def _read(files: Sequence[str]) -> dict[str, bytes]:
+    if sum(Path(file).stat().st_size for file in files) > MAX_SHIPPED_BYTES:
+        raise ValueError(f"a run's own files may hold at most {MAX_SHIPPED_BYTES:,} bytes on Ray")
+    return {file: Path(file).read_bytes() for file in files}
+
+
+def _execute_there(run: Run, files: dict[str, bytes], patience: float) -> Result:
+    if own_digest() != run.own_digest:
+        raise ValueError("this machine has another version of design-envs")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        result = _worker(patience).execute(unpack(run, files, Path(scratch).resolve()))
+    result.variant = run.variant
+    return result
+
+
+def unpack(run: Run, files: dict[str, bytes], root: Path) -> Run:
+    """Write the user's files under `root`, laid out as they were, and point the run at them."""
+
+    def under_root(path: str) -> Path:
+        return root.joinpath(*Path(path).parts[1:])
+
+    def moved(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: moved(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return list(map(moved, value))
+        if not isinstance(value, str) or not Path(value).is_absolute():
+            return value
+        was_shipped = any(under_root(path).exists() for path in (value, value.rpartition(":")[0] or value))
+        return str(under_root(value)) if was_shipped else value
+
+    under_root(run.folder).mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        under_root(name).parent.mkdir(parents=True, exist_ok=True)
+        under_root(name).write_bytes(content)
+    paths = ("arguments", "location", "settings", "folder", "import_roots", "files")
+    return dataclasses.replace(run, **{name: moved(getattr(run, name)) for name in paths})
+
+
+@functools.cache
+def _worker(patience: float) -> Worker:
+    return Worker(patience)

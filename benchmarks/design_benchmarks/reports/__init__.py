@@ -1,0 +1,1 @@
+"""What a benchmark's results say: statistics, tables, plots and the page."""

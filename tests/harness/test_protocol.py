@@ -1,0 +1,205 @@
+"""Users' own agents, the budget, and what a learner may not see."""
+
+import copy
+import json
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+
+import example_tasks  # noqa: F401
+from design_agents import make_agent
+from design_benchmarks.harness.bench import bench, list_runs
+from design_benchmarks.harness.runs import execute, run_seed
+from design_benchmarks.harness.suites import choose_suite, load_suite
+from design_envs.core.budget import BudgetSpent, SealedError, budget
+
+AGENTS = """
+import os, time
+import numpy as np
+from gymnasium import spaces
+from design_agents import Agent
+
+class Forward(Agent):
+    stationary = True
+    def act(self, observations, masks, starts):
+        return np.where(masks[:, 0], 0, 3)
+
+class Undeclared:
+    def __init__(self, env, seed):
+        self.env = env
+    def learn(self, steps):
+        print("a remark")
+        while True:
+            self.env.reset()
+            self.env.step(0)
+    def predict(self, observations, masks, starts):
+        return np.where(masks[:, 0], 0, 3)
+
+class Continuous(Forward):
+    action_spaces = (spaces.Box,)
+
+class Raises(Forward):
+    def train(self, steps, watch):
+        1 / 0
+
+class Peeks(Forward):
+    def train(self, steps, watch):
+        self.env.P
+
+class Plans(Peeks):
+    reads_model = True
+
+class Hangs(Forward):
+    def train(self, steps, watch):
+        time.sleep(1000)
+
+class Dies(Forward):
+    def train(self, steps, watch):
+        os._exit(7)
+
+class Strays(Agent):
+    def act(self, observations, masks, starts):
+        return np.full(len(observations), 9)
+
+class StraysInATable(Strays):
+    stationary = True
+"""
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("agents.py").write_text(AGENTS)
+
+
+def run_here(agent, env="Condo-v0", steps=300):
+    (run,), _ = list_runs(choose_suite(envs=[env], agents=[agent], seeds=1), steps)
+    return execute(run, lambda: None)
+
+
+def test_only_a_declared_stationary_policy_is_scored_exactly_and_the_budget_is_enforced():
+    exact, sampled = run_here("agents.py:Forward"), run_here("agents:Undeclared")
+    assert (exact.evaluation, sampled.evaluation) == ("exact", "episodes")
+    assert exact.score == pytest.approx(0.595, abs=0.001) == pytest.approx(sampled.score, abs=0.03)
+    assert (exact.steps, sampled.steps, sampled.failed) == (0, 300, False)
+    assert len(exact.design["choices"]) == 6
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        ("Raises", "ZeroDivisionError: division by zero (agents.py, line"),
+        ("Peeks", "a learner may not read the exact model"),
+        ("Strays", "is outside Discrete(4)"),
+        ("StraysInATable", "actions must lie from 0 to 3"),
+    ],
+)
+def test_a_fault_is_named(agent, cause):
+    result = run_here(f"agents.py:{agent}")
+    assert result.failed
+    assert cause in result.note
+
+
+def test_a_planner_may_read_the_model_and_is_marked():
+    result = run_here("agents.py:Plans")
+    assert (result.failed, result.reads_model) == (False, True)
+
+
+def test_an_agent_that_hangs_or_dies_fails_alone():
+    agents = ["agents.py:Hangs", "agents.py:Dies", "agents.py:Continuous", "agents.py:Undeclared"]
+    done = bench("out", envs=["Condo-v0"], agents=agents, seeds=1, steps=50, jobs=2, patience=6)
+    assert [result.note for result in done.results[:2]] == [
+        "it took no step for 6 s, and was stopped; --patience allows longer",
+        "its process died, with the exit status 7",
+    ]
+    assert done.results[2].score > 0.5
+    assert done.skipped[0].reason == "it needs Box actions, not Discrete"
+
+
+def test_any_algorithm_in_the_style_of_sb3_runs_by_its_import_string():
+    result = run_here("sb3_contrib:QRDQN", steps=120)
+    assert (result.failed, result.steps, result.evaluation) == (False, 120, "exact")
+    _, (skip,) = list_runs(choose_suite(envs=["Condo-v0"], agents=["stable_baselines3:TD3"]))
+    assert "Box" in skip.reason
+
+
+def test_every_way_of_stepping_is_counted():
+    env = gymnasium.make("DesignEnvs/Condo-v0", horizon=2)
+    with budget.of(1000):
+        env.reset(), copy.deepcopy(env).step(0)
+        batch = gymnasium.make_vec(env.spec, 10)
+        batch.reset()
+        for _ in range(3):  # the third only restarts
+            batch.step([0] * 10)
+        assert budget.left[0] == 1000 - 21
+        agent = make_agent("q-learning", env)
+        with pytest.raises(BudgetSpent):
+            agent.learn(5000)
+        assert agent.visits.sum() == 1000 - 21
+        with pytest.raises(BudgetSpent):
+            batch.step([0] * 10)
+    batch.step([0] * 10)
+
+
+def test_the_truth_is_sealed_from_a_learner():
+    condo, aim = gymnasium.make("DesignEnvs/Condo-v0"), gymnasium.make("Example/Aim-v0")
+    doors = [
+        lambda: condo.model,
+        lambda: condo.initial_state_distrib,
+        condo.optimal_return,
+        gymnasium.make("Example/MODice-v0").pareto_front,
+        lambda: aim.reset(options={"brief": 9}),
+        lambda: gymnasium.make("Example/Aim-v0", briefs="test"),
+    ]
+    for door in doors:
+        door()
+        with budget.of(1, sealed=True), pytest.raises(SealedError):
+            door()
+
+
+def test_run_seeds_are_far_apart():
+    runs, _ = list_runs(choose_suite(agents=["random"], seeds=10))
+    assert np.diff(sorted(map(run_seed, runs))).min() > 20_000
+
+
+def test_a_suite_file_finds_its_agents_from_its_own_folder(tmp_path, monkeypatch):
+    Path("mine.toml").write_text("""
+seeds = 2
+[[entries]]
+env = "Condo-v0"
+options = { moves = "free" }
+steps = 77
+agents = ["agents.py:Forward", { name = "greedy", agent = "sarsa", settings = { epsilon = 0 } }]
+""")
+    monkeypatch.chdir(tmp_path.parent)
+    runs, _ = list_runs(load_suite(tmp_path / "mine.toml"))
+    assert [(run.agent, run.seed, run.budget) for run in runs][1:3] == [
+        ("agents.py:Forward", 1, 77),
+        ("greedy", 0, 77),
+    ]
+    assert runs[0].files == [str(tmp_path / "agents.py")]
+    assert execute(runs[2], lambda: None).settings["epsilon"] == 0
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"env": "Condo-v0"}, "needs agents"),
+        ({"env": "Condo-v0", "agents": "ppo"}, "agents must be"),
+        ({"env": "Condo-v0", "agents": ["ppo"], "budget": 5}, "'steps'"),
+        ({"env": "Condo-v0", "agents": ["ppo", "ppo"]}, "its own name"),
+        ({"env": "Condo-v0", "agents": ["nowhere.py:A"]}, "no file"),
+        ({"env": "Condo-v0", "agents": ["agents.py:Backward"]}, "defines no Backward"),
+        ({"env": "Condo-v0", "agents": ["json:JSONDecoder"]}, "is no agent"),
+    ],
+)
+def test_a_faulty_suite_is_refused(entry, cause):
+    Path("bad.toml").write_text(
+        "[[entries]]\n" + "\n".join(f"{k} = {json.dumps(v)}" for k, v in entry.items())
+    )
+    with pytest.raises(ValueError, match=cause):
+        bench("out", "bad.toml")
+    assert not Path("out").exists()

@@ -1,0 +1,72 @@
+"""The shipped baselines, and the report in a browser."""
+
+from pathlib import Path
+
+import pytest
+
+from browser import visit
+from design_agents import tuned_steps
+from design_benchmarks.harness.bench import bench, list_runs
+from design_benchmarks.harness.results import BASELINES, read_results
+from design_benchmarks.harness.runs import execute
+from design_benchmarks.harness.suites import choose_suite, load_suite
+from design_benchmarks.reports.boards import group
+from design_envs import env_ids
+
+SHIPPED = read_results(BASELINES)
+ORACLES = ("backward-induction", "bayes", "scan", "front-oracle")
+
+
+def test_the_baselines_cover_the_standard_suite_at_its_budgets():
+    suite, shipped = load_suite("standard"), group(SHIPPED, "env", "agent")
+    assert {entry.env for entry in suite.entries} == set(env_ids())
+    assert shipped.keys() == {
+        (entry.label, player.name) for entry in suite.entries for player in entry.agents
+    }
+    for entry in suite.entries:
+        budget = entry.steps or tuned_steps(entry.make())
+        for runs in (shipped[entry.label, player.name] for player in entry.agents):
+            assert [(run.seed, run.failed, run.budget) for run in runs] == [
+                (s, False, budget) for s in range(5)
+            ]
+            assert all(run.steps <= budget for run in runs)
+
+
+def test_random_play_scores_zero_the_oracles_one_and_no_exact_score_more():
+    for results in group(SHIPPED, "env").values():
+        random = [result.score for result in results if result.agent == "random"]
+        assert random == [0] * 5
+        if results[0].optimum in ("exact", "estimate"):
+            assert max(r.score for r in results if r.reads_model) == pytest.approx(1, abs=1e-5)
+    assert all(r.score == pytest.approx(1, abs=1e-5) for r in SHIPPED if r.agent in ORACLES)
+    assert max(result.score for result in SHIPPED if result.evaluation == "exact") <= 1 + 1e-9
+
+
+@pytest.mark.parametrize(("env", "agent"), [("Condo-v0", "sarsa"), ("FBSAssist-v0", "memoryless")])
+def test_a_baseline_can_be_run_again(env, agent, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    run = list_runs(choose_suite("standard", [env], [agent]))[0][3]
+    (shipped,) = group(SHIPPED, "env", "agent", "seed")[run.env, agent, 3]
+    assert execute(run, lambda: None).score == pytest.approx(shipped.score, abs=1e-9)
+
+
+def test_a_users_agent_meets_the_baselines_on_a_page_that_works_offline(tmp_path):
+    name = "</script><b>mine"
+    agents = f'agents = [{{ name = "{name}", agent = "sarsa" }}]\nabilities = ["planning"]\n'
+    entries = "".join(f'[[entries]]\nenv = "{env}"\n{agents}' for env in ("Condo-v0", "CondoPaper-v0"))
+    (tmp_path / "mine.toml").write_text(f"seeds = 2\n{entries}")
+    done = bench(tmp_path, tmp_path / "mine.toml")
+    assert {result.agent for result in done.results} == {name}
+    assert "ppo°" in Path(tmp_path, "tables", "leaderboard.md").read_text(encoding="utf-8")
+
+    with visit(tmp_path / "report.html") as seen:
+        page = seen.page
+        headings = page.locator("h2").all_inner_texts()
+        assert headings[:3] == ["Leaderboard", "Probability of improvement", "By ability"]
+        assert name in page.locator("table").first.inner_text()
+        assert page.locator("b").count() == 0
+        page.wait_for_function("document.querySelectorAll('figure.plot .scatterlayer .js-line').length > 10")
+        assert name in page.locator("figure.plot .legend").last.text_content()
+        assert "The optimal policy" in page.locator("figcaption").first.inner_text()
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
+        assert (seen.errors, seen.requests) == ([], [])
