@@ -82,10 +82,3 @@ class Catalogue:
         if not (vector.min() >= 0 and 0 < vector.sum() < np.inf):
             raise ValueError(f"weights must be finite, not negative and not all zero, not {dict(weights)}")
         return vector / float(vector.sum())
-
-
-def edmonton() -> Catalogue:
-    """Table 3 of BuHamdan and co-authors: 35 options, from 63,694 listings in Edmonton."""
-    from design_envs.condo.sources import edmonton
-
-    return edmonton()
