@@ -1,6 +1,6 @@
 """How often the report's 95% intervals hold the true value, on synthetic scores.
 
-There are eight tasks. On each, a run scores normally about the task's own level, and one run in ten collapses.
+On each of eight tasks, a run scores normally about the task's own level, and one run in ten collapses.
 """
 
 import numpy as np

@@ -49,6 +49,8 @@ AGENTS = {
         _SB3,
     ),
     "front-oracle": Entry("tradeoffs.oracle:FrontOracle", "Builds each design of the true front in turn"),
+    "average-brief": Entry("briefs:AverageBrief", "The optimal policy for the mean brief of CondoBrief-v0"),
+    "target-design": Entry("briefs:TargetDesign", "Fetches the best design for a brief of CondoBrief-v0"),
     "bayes": Entry("bayes:Bayes", "The optimal policy of FBSAssist-v0"),
     "memoryless": Entry("bayes:Memoryless", "The best policy without memory on FBSAssist-v0"),
     "scan": Entry("search.shading:Scan", "The optimal policy of Shading-v0"),

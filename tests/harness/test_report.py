@@ -42,7 +42,7 @@ def test_random_play_scores_zero_the_oracles_one_and_no_exact_score_more():
     assert max(result.score for result in SHIPPED if result.evaluation == "exact") <= 1 + 1e-9
 
 
-@pytest.mark.parametrize(("env", "agent"), [("Condo-v0", "sarsa"), ("FBSAssist-v0", "memoryless")])
+@pytest.mark.parametrize(("env", "agent"), [("Condo-v0", "q-learning"), ("FBSAssist-v0", "memoryless")])
 def test_a_baseline_can_be_run_again(env, agent, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     run = list_runs(choose_suite("standard", [env], [agent]))[0][3]
