@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from design_envs.core import checks
-from design_envs.core.arrays import Array, Floats
+from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined
 from design_envs.core.task import Rules, Task
 from design_envs.shading.assumptions import Changes
@@ -92,19 +92,28 @@ class MOShading(Task):
         self.action_space = spaces.Discrete(len(self.action_names))
         self.observation_space = spaces.Box(0, 1, (self.building.sizes.sum() + 3,), np.float32)
         self.reward_space = spaces.Box(0, 1, (3,), np.float32)
+        self.reference_point = np.full(3, -0.1)  # below the worst design, so that every one has some volume
 
     def objectives(self, reward: Floats) -> Floats:
         """The thermal transfer, cost and daylight that have these merits."""
         return np.asarray(reward) / self.data.scale.per_unit + self.data.scale.worst
 
-    def pareto_front(self, gamma: float = 1.0) -> list[Floats]:
+    def front_designs(self, gamma: float = 1.0) -> Ints:
+        """The genes of the designs that can be finished in time, and whose returns no other's beat."""
         import moocore
 
-        gamma, genes = checks.number("gamma", gamma, 0, 1), self.building.all_genes()
-        edits = np.count_nonzero(genes, axis=1)
+        genes = self.building.all_genes()
+        genes = genes[np.count_nonzero(genes, axis=1) < self.horizon]
+        front: Ints = genes[moocore.is_nondominated(self._returns(genes, gamma), maximise=True)]
+        return front
+
+    def pareto_front(self, gamma: float = 1.0) -> list[Floats]:
+        return list(self._returns(self.front_designs(gamma), gamma))
+
+    def _returns(self, genes: Ints, gamma: float) -> Floats:
         merit = (self.building.objectives(genes) - self.data.scale.worst) * self.data.scale.per_unit
-        returns = (merit * gamma ** edits[:, None])[edits < self.horizon]
-        return list(returns[moocore.is_nondominated(returns, maximise=True)])
+        discounts = checks.number("gamma", gamma, 0, 1) ** np.count_nonzero(genes, axis=1)
+        return np.asarray(merit * discounts[:, None])
 
     def describe(self, state: Array) -> dict[str, Any]:
         return described(self.building, state[:GENES])
