@@ -57,6 +57,11 @@ def _try_face(scene: Scene, face: int, bundle: Array, count: int, n: int, u: int
 
 
 def new_bundle() -> Array:
-    """Room for `BUNDLE` rays, aligned to a cache line."""
-    room = np.zeros(ROWS * BUNDLE + 16, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][: ROWS * BUNDLE]
+    """Room for `BUNDLE` rays."""
+    return aligned_zeros(ROWS * BUNDLE)
+
+
+def aligned_zeros(count: int) -> Array:
+    """Single-precision zeros that start on a cache line, where vector instructions read fastest."""
+    room = np.zeros(count + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:count]

@@ -81,14 +81,14 @@ def _draw(factors: Factors, scale: Scale, sizes: Ints, streams: Array, briefs: B
     # A site fixes the long axis, not its sense, so that twins fit the same sites.
     axes = sizes[ROTATION] // 2
     for brief, chance in enumerate(streams):
-        _draw_weights(briefs.weights[brief], chance)
+        draw_weights(briefs.weights[brief], chance)
         first, width = below(chance, axes), 1 + below(chance, max(int(axes * MOST_OF_COMPASS), 1))
         for rotation in range(2 * axes):
             past = (rotation - first) % axes
             steps = 0 if past < width else min(past - width + 1, axes - past)
             briefs.misfit[brief, rotation] = QUARTER_TURN * 2 * steps / axes
 
-        _draw_weights(taste, chance)
+        draw_weights(taste, chance)
         best, model = -1.0, (0.0, 0.0, 0.0)
         for _ in range(RIVALS):
             for gene in range(ROTATION):
@@ -104,6 +104,7 @@ def _draw(factors: Factors, scale: Scale, sizes: Ints, streams: Array, briefs: B
 
 
 @inlined
-def _draw_weights(weights: Floats, chance: Array) -> None:
+def draw_weights(weights: Floats, chance: Array) -> None:
+    """Three weights that sum to 1, all such equally likely."""
     one, two = uniform(chance), uniform(chance)
     weights[0], weights[1], weights[2] = min(one, two), abs(one - two), 1 - max(one, two)

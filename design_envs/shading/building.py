@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.evolution.genome import Genome
-from design_envs.shading import forms, physics, tables
+from design_envs.shading import forms, physics, tables, yearly
 from design_envs.shading.assumptions import Changes, Glazing, Wall, read_assumptions
 from design_envs.shading.factors import (
     GENES,
@@ -24,6 +24,7 @@ from design_envs.shading.factors import (
     factors_of,
     look_up,
 )
+from design_envs.weather import Weather, read_weather
 
 GENE_NAMES = ("core", *(f"side_{n}" for n in range(1, 7)), "window_height", "wall", "glazing", "rotation")
 OBJECTIVES = ("thermal_transfer", "cost", "daylight")
@@ -44,10 +45,10 @@ class Design(NamedTuple):
 class Figures(NamedTuple):
     """The three objectives, then features. Each is a number for one design, and an array for a batch."""
 
-    thermal_transfer: Any  # ETTV + RTTV, in W/m²
+    thermal_transfer: Any  # ETTV + RTTV in W/m²; with weather, the yearly load of walls and roof in kWh/m²
     cost: Any
     daylight: Any  # the share of the floor that reaches the target
-    ettv: Any
+    ettv: Any  # the walls' part of it
     shape_factor: Any  # the area of walls, roofs, soffits and ground floor over the volume, in 1/m
     window_to_wall_ratio: Any
     supported: Any
@@ -60,11 +61,13 @@ class Building:
     """The design space of the self-shading building.
 
     `changes` replaces dimensions or materials: a dict, or the path of a TOML file like `data/building.toml`.
+    With `weather`, a built-in climate or an EPW file, the yearly envelope load takes the place of ETTV.
     Methods take one design or a batch, as `Design`s or as rows of genes. A gene is the place of a value
     in its list, in the order of `GENE_NAMES`.
     """
 
-    def __init__(self, changes: Changes = None) -> None:
+    def __init__(self, changes: Changes = None, weather: Weather | None = None) -> None:
+        self.climate = None if weather is None else read_weather(weather)
         self.assumptions = given = read_assumptions(changes)
         choices = [len(given.window_heights), len(given.walls), len(given.glazings), given.rotations]
         self.sizes: Ints = np.array([forms.COLUMNS, *[forms.ROWS] * forms.SIDES, *choices], np.int64)
@@ -76,7 +79,20 @@ class Building:
     def factors(self) -> Factors:
         """The tables behind `evaluate`. New dimensions or transmittances cast their rays once, here."""
         given = self.assumptions
-        return factors_of(given, tables.solar_table(given), tables.daylight_table(given))
+        if self.climate is None:
+            solar = tables.solar_table(given)
+        else:
+            solar = yearly.solar_table(tables.response_table(given), self.climate, given)
+        return factors_of(given, solar, tables.daylight_table(given), self.climate)
+
+    @functools.cached_property
+    def roof_heat(self) -> float:
+        """The roof's part of the thermal transfer, which is the same for every design."""
+        return factors_of(self.assumptions, np.empty(0), np.empty(0), self.climate).rttv
+
+    @property
+    def heat_unit(self) -> str:
+        return "W/m²" if self.climate is None else "kWh/m²"
 
     @property
     def genome(self) -> Genome:
@@ -205,10 +221,19 @@ class Building:
         wall = given.walls[_place_of_name(design.wall, given.walls, "wall")]
         glazing = given.glazings[_place_of_name(design.glazing, given.glazings, "glazing")]
         only = dataclasses.replace(given, window_heights=(height,), walls=(wall,), glazings=(glazing,))
-        solar = np.full((forms.FORMS, 1, 1), physics.solar_factors(form, height, [rotation], given))
+        if self.climate is None:
+            sun = physics.solar_factors(form, height, [rotation], given)
+        else:
+            sun = yearly.solar_factor(form, height, rotation, self.climate, given)
+        solar = np.full((forms.FORMS, 1, 1), sun)
         light = np.full((forms.FORMS, 1, 1), physics.daylight(form, height, glazing.transmittance, given))
         figures = np.empty((1, 3))
-        look_up(factors_of(only, solar, light), self.sizes, np.pad(forms.DIGITS[form], (0, 4))[None], figures)
+        look_up(
+            factors_of(only, solar, light, self.climate),
+            self.sizes,
+            np.pad(forms.DIGITS[form], (0, 4))[None],
+            figures,
+        )
         return [*figures[0], form, height / given.storey_height]
 
     def _figures(self, objectives: Floats, form: Array, glazed: Array) -> Figures:
@@ -220,7 +245,7 @@ class Building:
             heat,
             cost,
             light,
-            heat - self.assumptions.rttv,
+            heat - self.roof_heat,
             shape_factor[form],
             glazed,
             forms.SUPPORTED[form],

@@ -18,6 +18,7 @@ from design_envs.shading.briefs import SPLITS, Briefs, Scale, make_briefs, merit
 from design_envs.shading.building import OBJECTIVES, Building
 from design_envs.shading.edits import Edits, action_names, apply, described, edits_of, mark_genes, mask
 from design_envs.shading.factors import GENES, ROTATION, Factors, performance_of
+from design_envs.weather import Weather
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -113,6 +114,7 @@ class Shading(Task):
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
+    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
     - `edit_cost`: the cost of an edit.
     - `horizon`: the most steps in an episode.
     """
@@ -124,10 +126,16 @@ class Shading(Task):
     briefs = SPLITS
     optimum_kind = "exact"
 
-    def __init__(self, building: Changes = None, edit_cost: float = 0.005, horizon: int = 24) -> None:
+    def __init__(
+        self,
+        building: Changes = None,
+        edit_cost: float = 0.005,
+        horizon: int = 24,
+        weather: Weather | None = None,
+    ) -> None:
         self.horizon = checks.horizon(horizon)
         edit_cost = checks.number("edit_cost", edit_cost, 0)
-        self.building = Building(building)
+        self.building = Building(building, weather)
         factors, sizes = self.building.factors, self.building.sizes
         scale = scale_of(factors)
         self.data = Data(
@@ -187,7 +195,7 @@ class Shading(Task):
     def text(self, state: Array) -> str:
         from design_envs.shading.views import design_text
 
-        return design_text(self.describe(state))
+        return design_text(self.describe(state), self.building.heat_unit)
 
     def picture(self, state: Array) -> Image:
         from design_envs.shading.views import design_picture

@@ -8,6 +8,8 @@ from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined, kernel
 from design_envs.shading.assumptions import Assumptions
 from design_envs.shading.forms import ROOFS, SOFFITS, WALLS
+from design_envs.weather import Climate
+from design_envs.weather.load import GAIN_PER_SHADING_COEFFICIENT, seasons_of
 
 
 class Factors(NamedTuple):
@@ -23,18 +25,27 @@ class Factors(NamedTuple):
     daylight: Floats  # f, h, g
 
 
-def factors_of(assumptions: Assumptions, solar: Floats, daylight: Floats) -> Factors:
-    """Join the materials to the two tables that come from rays, by the formulas of Singapore's code."""
+def factors_of(
+    assumptions: Assumptions, solar: Floats, daylight: Floats, climate: Climate | None = None
+) -> Factors:
+    """Join the materials to the two tables that come from rays.
+
+    Heat follows Singapore's code or, in a `climate`, is the yearly envelope load, which has the same terms.
+    """
+    through_wall, through_glass, by_sun, roof = 12.0, 3.4, 211.0, assumptions.rttv
+    if climate is not None:
+        through_wall = through_glass = degrees = seasons_of(climate).degrees
+        by_sun, roof = GAIN_PER_SHADING_COEFFICIENT, degrees * assumptions.roof_u_value
     glazed = np.array(assumptions.window_heights)[:, None, None] / assumptions.storey_height
     wall_u, wall_price = np.array([(wall.u_value, wall.cost) for wall in assumptions.walls]).T[..., None]
     glass_u, coefficient, glass_price = np.array(
         [(glazing.u_value, glazing.shading_coefficient, glazing.cost) for glazing in assumptions.glazings]
     ).T
     return Factors(
-        conduction=12 * (1 - glazed) * wall_u + 3.4 * glazed * glass_u,
-        gain=211 * glazed[:, 0] * coefficient,
+        conduction=through_wall * (1 - glazed) * wall_u + through_glass * glazed * glass_u,
+        gain=by_sun * glazed[:, 0] * coefficient,
         solar=np.ascontiguousarray(solar),
-        rttv=assumptions.rttv,
+        rttv=roof,
         facade_area=np.asarray(WALLS * assumptions.cell_size * assumptions.storey_height),
         facade_price=(1 - glazed) * wall_price + glazed * glass_price,
         slab_cost=assumptions.cell_size**2

@@ -19,6 +19,7 @@ from design_envs.shading.assumptions import Changes
 from design_envs.shading.building import Building
 from design_envs.shading.front import REFERENCE, true_front
 from design_envs.shading.generations import ARCHIVED, EVALUATED, HYPERVOLUME, LISTS, OBSERVED, Data
+from design_envs.weather import Weather
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -82,6 +83,7 @@ class ShadingGA(Task):
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
+    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
     - `population`: the designs in a generation.
     - `horizon`: the generations after the first.
     """
@@ -92,10 +94,16 @@ class ShadingGA(Task):
     optimum_kind = "bound"
     test_episodes = 200
 
-    def __init__(self, building: Changes = None, population: int = 100, horizon: int = 49) -> None:
+    def __init__(
+        self,
+        building: Changes = None,
+        population: int = 100,
+        horizon: int = 49,
+        weather: Weather | None = None,
+    ) -> None:
         population = checks.whole_number("population", population, 2, MAX_POPULATION)
         self.horizon = checks.whole_number("horizon", horizon, most=MAX_EVALUATIONS // population - 1)
-        self.building = Building(building)
+        self.building = Building(building, weather)
         self.front = front = true_front(self.building)
         self.data = Data(
             factors=self.building.factors,

@@ -14,6 +14,7 @@ import numpy as np
 
 from design_envs.core.arrays import Floats
 from design_envs.files import replacing
+from design_envs.shading import yearly
 from design_envs.shading.assumptions import DATA, Assumptions, read_assumptions
 from design_envs.shading.forms import FORMS, MIRROR_CLASS, TWIN
 from design_envs.shading.physics import daylight, solar_factors
@@ -30,6 +31,17 @@ def solar_table(assumptions: Assumptions) -> Floats:
 def daylight_table(assumptions: Assumptions) -> Floats:
     """The daylit share of the floor, by form, window height and glazing."""
     return _stored(_daylight_name(assumptions), lambda: compute_daylight(assumptions))
+
+
+def response_table(assumptions: Assumptions) -> Floats:
+    """The `yearly.response` of half of the forms, by window height. It serves every climate."""
+    heights = assumptions.window_heights
+
+    def compute() -> Floats:
+        half = _progress(range(yearly.HALF), "Sky on each form")
+        return np.array([[yearly.response(form, height, assumptions) for height in heights] for form in half])
+
+    return _stored(_name("response", assumptions.cell_size, assumptions.storey_height, heights), compute)
 
 
 def compute_solar(assumptions: Assumptions) -> Floats:

@@ -15,12 +15,12 @@ from design_envs.shading.drawing import COLOURS, draw_faces
 from design_envs.shading.front import Front
 
 LABELS = ("Thermal transfer", "Envelope cost", "Daylit floor")
-FORMATS = ("{:.1f} W/m2", "{:,.0f}", "{:.1%}")
+FORMATS = ("{:.1f} UNIT", "{:,.0f}", "{:.1%}")
 TICKS = ("{:.0f}", "{:,.0f}", "{:.0%}")
 BROKEN, FRONT = "#b3372f", "#b9bcc0"
 
 
-def design_text(design: Mapping[str, Any]) -> str:
+def design_text(design: Mapping[str, Any], unit: str = "W/m²") -> str:
     """The plans of both storeys and the figures of a design that a task has described."""
     built = forms.BUILT[forms.form_number(design["core"], design["sides"])]
 
@@ -32,7 +32,7 @@ def design_text(design: Mapping[str, Any]) -> str:
 
     lines = [f"{'Lower storey':28}Upper storey", *(f"{plan(row, 0)}    {plan(row, 1)}" for row in (1, 0))]
     lines += [_geometry(design), _materials(design)]
-    for label, form, figure, limit, holds in _objectives(design):
+    for label, form, figure, limit, holds in _objectives(design, unit):
         bound = "" if limit is None else f"limit {form.format(limit)}{'' if holds else ', broken'}"
         lines.append(f"{label:18}{form.format(figure):>12}   {bound}".rstrip())
     if "brief" in design:
@@ -58,7 +58,7 @@ def design_picture(building: Building, design: Mapping[str, Any]) -> Image:
     canvas.text(24, 408, features + ("" if design["supported"] else ", unsupported"), 12, MUTED)
 
     left, width = 490, 206
-    for place, (label, form, figure, limit, holds) in enumerate(_objectives(design)):
+    for place, (label, form, figure, limit, holds) in enumerate(_objectives(design, building.heat_unit)):
         top, worst, per_unit = 100 + 76 * place, scale.worst[place], scale.per_unit[place]
         canvas.text(left, top, label, 13, MUTED)
         canvas.text(left + width, top, form.format(figure), 14, INK if holds else BROKEN, "rm")
@@ -115,7 +115,9 @@ def search_picture(building: Building, front: Front, population: Ints, search: M
     for left, upward in ((80, 1), (426, 2)):
         canvas.box(left, top, width, height, None, FAINT)
         canvas.text(left, top - 13, LABELS[upward], 12)
-        canvas.text(left + width / 2, top + height + 30, f"{LABELS[0]}, W/m2", 12, anchor="mm")
+        canvas.text(
+            left + width / 2, top + height + 30, f"{LABELS[0]}, {_ascii(building.heat_unit)}", 12, anchor="mm"
+        )
         for axis in (0, upward):
             for tick in _ticks(low[axis], high[axis]):
                 along, words = (tick - low[axis]) / (high[axis] - low[axis]), TICKS[axis].format(tick)
@@ -132,7 +134,7 @@ def search_picture(building: Building, front: Front, population: Ints, search: M
     return canvas.finish()
 
 
-def _objectives(design: Mapping[str, Any]) -> Iterator[tuple[str, str, float, float | None, bool]]:
+def _objectives(design: Mapping[str, Any], unit: str) -> Iterator[tuple[str, str, float, float | None, bool]]:
     """For each objective: its label, its format, the figure, the brief's limit, and whether that holds."""
     limits: list[float | None] = [None] * 3
     if brief := design.get("brief"):
@@ -140,7 +142,11 @@ def _objectives(design: Mapping[str, Any]) -> Iterator[tuple[str, str, float, fl
         limits = [brief["ettv_limit"] + roof, brief["budget"], brief["least_daylight"]]
     for name, label, form, limit in zip(OBJECTIVES, LABELS, FORMATS, limits, strict=True):
         holds = limit is None or (design[name] >= limit if name == "daylight" else design[name] <= limit)
-        yield label, form, design[name], limit, holds
+        yield label, form.replace("UNIT", _ascii(unit)), design[name], limit, holds
+
+
+def _ascii(unit: str) -> str:
+    return unit.replace("²", "2")
 
 
 def _geometry(design: Mapping[str, Any]) -> str:

@@ -8,11 +8,18 @@ from design_envs.evolution import archive, ranking
 from design_envs.evolution.genome import Genome
 from design_envs.evolution.nsga2 import breed
 from design_envs.evolution.operators import CROSSOVERS, MUTATIONS, Variation
+from design_envs.parametric import Choice, Integer, Real
 from design_envs.shading import Building, true_front
 
 MIXED = Genome.of(
     [("real", -1, 2), ("integer", 3, 40), ("choice", 0, 4), ("circular", 1, 12), ("integer", 7, 7)]
 )
+
+
+def alike(parameter, count, evaluate, goals, **more):
+    parameters = {f"x{place}": parameter for place in range(count)}
+    objectives = {f"f{place}": goal for place, goal in enumerate(goals)}
+    return Problem(parameters, evaluate, objectives, batched="genes", **more)
 
 
 def children_of(
@@ -111,15 +118,15 @@ def test_a_tournament_of_two_favours_the_better_parent():
 
 
 def test_nsga2_solves_zdt1():
-    history = NSGA2(Problem(Genome.of([("real", 0, 1)] * 30), zdt1, [1, 1])).run(25_000)
+    history = NSGA2(alike(Real(0, 1), 30, zdt1, ["min", "min"])).run(25_000)
     assert moocore.hypervolume(history.objectives, ref=[1, 1]) == pytest.approx(2 / 3, abs=0.005)
 
 
 def test_constraints_hold_and_failures_are_survived():
     def volume(sides):
-        return np.where(sides[:, 0] % 7 == 3, np.nan, sides.prod(axis=1))
+        return np.where(sides[:, 0] % 7 == 3, np.nan, sides.prod(axis=1)), sides.sum(axis=1)
 
-    problem = Problem(Genome.of([("integer", 0, 31)] * 3), volume, [-1], lambda sides: sides.sum(axis=1) - 60)
+    problem = alike(Integer(0, 31), 3, volume, ["max"], at_most={"girth": 60})
     search = NSGA2(problem, population=31)
     history = search.run(3000)
     assert (
@@ -139,7 +146,7 @@ def test_every_design_is_kept_and_none_repeats_and_a_seed_repeats():
 
 
 def test_a_space_smaller_than_the_population_is_searched_whole():
-    history = NSGA2(Problem(Genome.of([("choice", 0, 2)] * 2), lambda genes: genes, [1, -1])).run(500)
+    history = NSGA2(alike(Choice(range(3)), 2, lambda genes: genes, ["min", "max"])).run(500)
     assert len(np.unique(history.genes, axis=0)) == 9
     assert history.genes[history.non_dominated()].tolist() == [[0, 2]]
 
@@ -150,7 +157,7 @@ def test_bad_settings_and_evaluators_name_their_cause():
     with pytest.raises(ValueError, match="not 'mutations'"):
         NSGA2(building_problem(), mutations="creep")
     with pytest.raises(ValueError, match=r"shape \(100, 2\)"):
-        NSGA2(Problem(MIXED, lambda genes: genes[:, :2].T, [1, 1])).run(100)
+        NSGA2(alike(Real(0, 1), 5, lambda genes: genes[:, :2].T, ["min", "min"])).run(100)
 
 
 @pytest.mark.parametrize("name", ["nsga2.NSGA2", "sms.SMSEMOA"])

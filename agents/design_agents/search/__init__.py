@@ -1,6 +1,11 @@
 """Search methods, whose budget is counted in evaluations of designs."""
 
+from design_agents.search.history import History
+from design_agents.search.methods import METHODS
 from design_agents.search.nsga2 import NSGA2
-from design_agents.search.problem import History, Problem, building_problem
+from design_agents.search.optimizing import Result, optimize
+from design_agents.search.searcher import Searcher
+from design_envs.parametric import Problem
+from design_envs.shading.problem import building_problem
 
-__all__ = ["NSGA2", "History", "Problem", "building_problem"]
+__all__ = ["METHODS", "NSGA2", "History", "Problem", "Result", "Searcher", "building_problem", "optimize"]

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from design_agents.search.problem import History, Problem
+from design_agents.search.history import History
+from design_agents.search.protocol import Outcome, Search
 from design_envs.core.arrays import Floats
 from design_envs.core.chance import new_stream
 from design_envs.core.checks import one_of, whole_number
@@ -12,6 +13,7 @@ from design_envs.evolution.genome import REAL, Genome
 from design_envs.evolution.novelty import make_new, new_memory, remember
 from design_envs.evolution.nsga2 import MAX_POPULATION, breed, new_pool, scatter, survive
 from design_envs.evolution.operators import Variation
+from design_envs.parametric import Problem
 
 FEW_VALUES = 16
 
@@ -49,8 +51,6 @@ class NSGA2:
         distinct: bool = True,
         **setting: Any,
     ) -> None:
-        if len(problem.signs) == 0:
-            raise ValueError("a problem needs at least one objective")
         genes = len(problem.genome.kinds)
         usual = usual_setting(problem.genome, distinct)
         for name in setting:
@@ -59,10 +59,10 @@ class NSGA2:
         self.size = whole_number("population", population, 2, MAX_POPULATION)
         self.variation = Variation.of(**{**usual, **setting})
         self.evaluations = 0
-        self._signs = np.array([one_of("a sign", sign, (1, -1)) for sign in problem.signs], float)
         self._chance = new_stream(whole_number("seed", seed, 0))
         self._pool = new_pool(2 * self.size, genes, len(problem.signs))
         self._batches: list[tuple[Floats, Floats, Floats]] = []
+        self._tried = [np.empty((0, genes))]
         self._memory, self._room = new_memory(0), 0
 
     @property
@@ -72,17 +72,21 @@ class NSGA2:
 
     @property
     def history(self) -> History:
-        """Every design evaluated so far. It outlives an error in the evaluator."""
+        """Every design that `run` has evaluated. It outlives an error in the evaluator."""
         return History.of(self.problem, self._batches)
 
     def run(self, evaluations: int) -> History:
         """Evaluate this many more designs, a generation at a time."""
         end = self.evaluations + whole_number("evaluations", evaluations)
         while self.evaluations < end:
-            self._generation(min(self.size, end - self.evaluations))
+            children = self.ask(min(self.size, end - self.evaluations))
+            figures, violations = self.problem.measure(children)
+            self._batches.append((children, figures, violations))
+            self.tell(children, Outcome(self.problem.losses(figures), violations))
         return self.history
 
-    def _generation(self, count: int) -> None:
+    def ask(self, count: int) -> Floats:
+        """Up to a population of children, to evaluate and `tell`."""
         genome, pool, parents = self.problem.genome, self._pool, min(self.size, self.evaluations)
         children = np.empty((count, len(genome.kinds)))
         if parents < self.size:
@@ -92,14 +96,18 @@ class NSGA2:
         if self.distinct:
             self._make_room(count)
             make_new(genome, self.variation.mutation, children, self._memory, self._chance)
+        return children
 
-        objectives, violations = self.problem.measure(children)
-        self._batches.append((children, objectives, violations))
+    def tell(self, children: Floats, outcome: Outcome) -> None:
+        """Let the best of parents and children survive."""
+        pool, parents, count = self._pool, min(self.size, self.evaluations), len(children)
+        losses, violations = outcome
+        self._tried.append(children)
         self.evaluations += count
 
         newcomers = slice(parents, parents + count)
         pool.genes[newcomers], pool.violations[newcomers] = children, violations
-        pool.losses[newcomers] = objectives * self._signs
+        pool.losses[newcomers] = losses
         pool.losses[newcomers][violations == np.inf] = 0
         survive(pool, parents + count)
 
@@ -108,4 +116,35 @@ class NSGA2:
         if self._room < 0:
             self._room = 3 * self.evaluations + 16 * self.size
             self._memory = new_memory(self.evaluations + count + self._room)
-            remember(self.history.genes, self._memory)
+            remember(np.concatenate(self._tried), self._memory)
+
+
+def nsga2(
+    problem: Problem,
+    budget: int,
+    seed: int,
+    *,
+    population: int | None = None,
+    crossover: str | None = None,
+    crossover_rate: float | None = None,
+    mutation: str | None = None,
+    mutation_rate: float | None = None,
+    tournament: int | None = None,
+) -> Search:
+    """`NSGA2` as a method. With one objective it is an elitist GA on the parameters themselves.
+
+    The population is by default a fiftieth of the budget, from 12 to 100, so that it has time to evolve.
+    """
+    given = {
+        "population": min(max(budget // 50, 12), 100) if population is None else population,
+        "crossover": crossover,
+        "crossover_rate": crossover_rate,
+        "mutation": mutation,
+        "mutation_rate": mutation_rate,
+        "tournament": tournament,
+    }
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    search = NSGA2(problem, seed, **settings)
+    while True:
+        children = search.ask(search.size)
+        search.tell(children, (yield children))

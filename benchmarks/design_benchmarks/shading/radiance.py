@@ -16,7 +16,8 @@ from design_envs.light.glass import transmissivity
 # options agree with runs that are a hundred times finer in `-lw`.
 DAYLIGHT_OPTIONS = "-ab 8 -ad 4096 -as 0 -aa 0 -lw 2e-4 -lr -16"
 SUN_OPTIONS = "-ab 0 -dt 0 -dc 1 -dj 0 -ds 0"
-GROUND_MARGIN = 60.0
+YEAR_OPTIONS = "-ab 3 -ad 32 -as 0 -aa 0 -lw 1e-2 -lr -8 -dt 0 -dc 1 -dj 0 -ds 0"
+GROUND_MARGIN, SUN_ANGLE = 60.0, 0.533
 
 
 def radiance_illuminance(
@@ -47,10 +48,42 @@ def radiance_illuminance(
 
 def radiance_sunlit_shares(faces: Sequence[Face], suns: Floats, beam: Floats, grid: int = 24) -> Floats:
     """For each window, its irradiance from all `suns` over what it would get with nothing in the way."""
+    lights, rays = _suns(suns, beam * 1e6), _window_rays(faces, grid)
+    solid = [face._replace(window=None) for face in faces]
+    with _folder() as folder:
+        shaded = _irradiance(folder, [*lights, *_surfaces(solid, 0.0)], np.concatenate(rays), SUN_OPTIONS)
+        unshaded = _irradiance(folder, lights, np.array(rays)[:, 0], SUN_OPTIONS)
+    shares: Floats = shaded.reshape(len(rays), -1).mean(axis=1) / unshaded
+    return shares
+
+
+def radiance_irradiation(
+    faces: Sequence[Face], suns: Floats, beam: Floats, sky: float, ground: float, transmittance: float
+) -> Floats:
+    """The mean on the outside of each window, with reflections, from suns and an even sky and ground.
+
+    `beam` is measured facing each sun, and `sky` and `ground` on a level surface that faces them.
+    """
+    lights = _suns(suns, beam / (2 * np.pi * (1 - np.cos(np.radians(SUN_ANGLE / 2)))))
+    for name, strength, up in ("sky", sky, 1), ("ground", ground, -1):
+        lights.append(f"void glow {name}_glow 0 0 4 {_grey(strength / np.pi)} 0")
+        lights.append(f"{name}_glow source {name} 0 0 4 0 0 {up} 180")
+    rays = _window_rays(faces, 16)
+    with _folder() as folder:
+        scene = [*lights, *_surfaces(faces, transmittance)]
+        found = _irradiance(folder, scene, np.concatenate(rays), YEAR_OPTIONS)
+    return np.asarray(found.reshape(len(rays), -1).mean(axis=1))
+
+
+def _suns(suns: Floats, radiances: Floats) -> list[str]:
     lights = []
-    for number, (sun, strength) in enumerate(zip(suns, beam, strict=True)):
-        lights.append(f"void light beam{number} 0 0 3 {_grey(strength * 1e6)}")
-        lights.append(f"beam{number} source sun{number} 0 0 4 {sun[0]} {sun[1]} {sun[2]} 0.533")
+    for number, (sun, radiance) in enumerate(zip(suns, radiances, strict=True)):
+        lights.append(f"void light beam{number} 0 0 3 {_grey(radiance)}")
+        lights.append(f"beam{number} source sun{number} 0 0 4 {sun[0]} {sun[1]} {sun[2]} {SUN_ANGLE}")
+    return lights
+
+
+def _window_rays(faces: Sequence[Face], grid: int) -> list[Floats]:
     random, rays = np.random.default_rng(0), []
     for face in faces:
         if face.window:
@@ -59,12 +92,7 @@ def radiance_sunlit_shares(faces: Sequence[Face], suns: Floats, beam: Floats, gr
             within = np.insert((squares + random.random(squares.shape)) / grid, face.axis, 0, axis=1)
             normal = np.tile(np.eye(3)[face.axis] * face.outward, (grid**2, 1))
             rays.append(np.column_stack([low + within * (high - low) + 0.002 * normal, normal]))
-    solid = [face._replace(window=None) for face in faces]
-    with _folder() as folder:
-        shaded = _irradiance(folder, [*lights, *_surfaces(solid, 0.0)], np.concatenate(rays), SUN_OPTIONS)
-        unshaded = _irradiance(folder, lights, np.array(rays)[:, 0], SUN_OPTIONS)
-    shares: Floats = shaded.reshape(len(rays), -1).mean(axis=1) / unshaded
-    return shares
+    return rays
 
 
 @contextlib.contextmanager

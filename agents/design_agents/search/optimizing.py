@@ -1,0 +1,100 @@
+"""Search a problem from start to end, in one call."""
+
+import collections
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from design_agents.search.history import History
+from design_agents.search.methods import sensible_method
+from design_agents.search.protocol import Method
+from design_agents.search.searcher import MAX_BUDGET, Searcher
+from design_envs.core.arrays import Floats, Ints
+from design_envs.core.checks import whole_number
+from design_envs.parametric import Evaluator, Problem, Program, load_problem
+
+BUDGET_BATCHED, BUDGET_SINGLY = 20_000, 2_000
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    history: History
+    rounds: list[Ints]  # the rows of the history in each generation, or other batch
+    ending: str
+    errors: dict[str, int]  # how many designs failed with each message
+    recovered: int  # results that were found in the journal
+
+    @property
+    def front(self) -> list[dict[str, Any]]:
+        """The feasible designs that no other beats, each as its `parameters` and `figures`."""
+        return self.history.designs(self.history.non_dominated())
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """With one objective, the best feasible design, or None if none was feasible."""
+        if len(self.history.problem.objectives) > 1:
+            raise ValueError("with several objectives no one design is best: see `front`")
+        return next(iter(self.front), None)
+
+    def curves(self, objective: int = 0) -> tuple[Ints, Floats, Floats]:
+        """For each round: the evaluations so far, and the best and the mean of its feasible designs."""
+        history, sign = self.history, self.history.problem.signs[objective]
+        rows = np.concatenate(self.rounds)
+        starts = np.cumsum([0, *map(len, self.rounds[:-1])])
+        feasible = history.violations[rows] == 0
+        values = np.where(feasible, history.figures[rows, objective], np.nan)
+        counts = np.add.reduceat(feasible, starts, dtype=float)
+        mean = np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts, counts, np.nan)
+        spent = np.maximum.accumulate(np.maximum.reduceat(rows, starts)) + 1
+        return spent, np.fmin.reduceat(values * sign, starts) * sign, mean
+
+
+def usual_budget(problem: Problem, method: str | Method | None = None) -> int:
+    """The whole space for enumeration, and otherwise more for a batched function than for others."""
+    if method == "enumeration" and problem.size <= MAX_BUDGET:
+        return int(problem.size)
+    return BUDGET_BATCHED if problem.batched and not isinstance(problem.evaluate, Program) else BUDGET_SINGLY
+
+
+def optimize(
+    problem: Problem | str,
+    method: str | Method | None = None,
+    budget: int | None = None,
+    seed: int = 0,
+    *,
+    jobs: int = 0,
+    journal: str | os.PathLike[str] | None = None,
+    patience: int = 20,
+    report: Callable[[int, int], None] = lambda done, total: None,
+    **settings: Any,
+) -> Result:
+    """Evaluate up to `budget` different designs, by one of `METHODS` or one that suits the problem.
+
+    `jobs`, `journal` and `patience` go to the `Evaluator`. A search repeats exactly from its seed, however
+    many jobs it has, so the same call with the same journal resumes it. `report` is told of progress.
+    """
+    problem = load_problem(problem)
+    budget = usual_budget(problem, method) if budget is None else whole_number("budget", budget)
+    method = method or sensible_method(problem, budget)
+    searcher, done = Searcher(problem, method, budget, seed, **settings), 0
+    total = int(min(budget, problem.size))
+
+    def count(more: int) -> None:
+        nonlocal done
+        report(done := done + more, total)
+
+    with Evaluator(problem, jobs, journal, patience, count) as evaluator:
+        while len(genes := searcher.ask()):
+            searcher.tell(evaluator(genes))
+            done = searcher.evaluations
+        evaluator.require_success()
+    history = searcher.history
+    errors = collections.Counter(evaluator.errors_of(history.genes[history.violations == np.inf]))
+    name = method if isinstance(method, str) else getattr(method, "__name__", "custom")
+    return Result(
+        name, history, searcher.rounds, searcher.ending, dict(errors.most_common()), evaluator.recovered
+    )

@@ -1,0 +1,108 @@
+"""Drive any method: count its budget, answer its repeats from memory, and keep its history."""
+
+from typing import Any
+
+import numpy as np
+
+from design_agents.search.history import History
+from design_agents.search.methods import begin
+from design_agents.search.protocol import Method, Outcome
+from design_envs.core.arrays import Floats, Ints
+from design_envs.core.checks import whole_number
+from design_envs.parametric import Problem
+from design_envs.parametric.evaluator import keys_of
+
+MAX_BUDGET = 10_000_000
+MAX_IDLE_ROUNDS = 200
+
+
+class Searcher:
+    """`ask` gives designs that were never evaluated, and `tell` takes their figures.
+
+    A *round* is one batch that the method proposed, such as a generation. The search ends with its budget,
+    its space, its method, or after `rounds`; `ending` then says which.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        method: str | Method,
+        budget: int,
+        seed: int = 0,
+        rounds: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.problem, self.budget = problem, whole_number("budget", budget, most=MAX_BUDGET)
+        self.rounds: list[Ints] = []  # each one's rows in the history
+        self.evaluations, self.ending = 0, ""
+        self._most_rounds = None if rounds is None else whole_number("rounds", rounds)
+        self._size, self._rows = problem.size, dict[bytes, int]()
+        self._genes, self._figures = (
+            np.empty((0, len(problem.parameters))),
+            np.empty((0, len(problem.figures))),
+        )
+        self._outcome = Outcome(np.empty((0, len(problem.signs))), np.empty(0))
+        self._search = begin(method, problem, self.budget, whole_number("seed", seed, 0), settings)
+        self._take(next(self._search))
+
+    @property
+    def history(self) -> History:
+        arrays = self._genes, self._figures, self._outcome.violations
+        return History(self.problem, *(array[: self.evaluations].copy() for array in arrays))
+
+    def ask(self) -> Floats:
+        """The next designs to evaluate, as rows of genes. There are none once the search has ended."""
+        return self._genes[self.evaluations : len(self._rows)].copy()
+
+    def tell(self, figures: Floats, violations: Floats | None = None) -> None:
+        """Take a row of figures for each design that was asked for; nan marks one that failed."""
+        new = slice(self.evaluations, len(self._rows))
+        if np.shape(figures) != self._figures[new].shape:
+            raise ValueError(
+                f"figures must have the shape {self._figures[new].shape}, not {np.shape(figures)}"
+            )
+        self._figures[new] = figures
+        figures = self._figures[new]
+        violations = self.problem.violations(figures) if violations is None else violations
+        self._outcome.violations[new] = violations
+        self._outcome.losses[new] = np.where(violations[:, None] < np.inf, self.problem.losses(figures), 0)
+        self.evaluations, idle = len(self._rows), 0
+        while self.evaluations == len(self._rows) and not self.ending:
+            self.rounds.append(rows := self._round)
+            if not (ending := self._reason_to_end(idle)):
+                try:
+                    self._take(self._search.send(Outcome(*(part[rows] for part in self._outcome))))
+                except StopIteration:
+                    ending = "the method finished"
+            self.ending, idle = ending, idle + 1
+
+    def _reason_to_end(self, idle: int) -> str:
+        if self.evaluations == self._size:
+            return "every design was evaluated"
+        if self.evaluations == self.budget:
+            return "the budget was spent"
+        if len(self.rounds) == self._most_rounds:
+            return "the last round ended"
+        return "the method found nothing new" if idle == MAX_IDLE_ROUNDS else ""
+
+    def _take(self, genes: Floats) -> None:
+        """Give each new design of a round the next row, as far as the budget goes."""
+        _, low, high = self.problem.genome
+        if not ((genes >= low) & (genes <= high)).all():
+            raise ValueError("the method proposed a design outside the problem's ranges")
+        known, keys = self._rows, keys_of(genes)
+        rows = np.array([known.setdefault(key, len(known)) for key in keys], np.int64)
+        while len(known) > self.budget:
+            known.popitem()
+        if len(known) > len(self._genes):
+            self._grow(min(2 * len(known), self.budget))
+        afforded = rows < self.budget
+        self._round = rows[afforded]
+        self._genes[self._round] = genes[afforded]
+
+    def _grow(self, size: int) -> None:
+        self._genes, self._figures, losses, violations = (
+            np.concatenate([array, np.empty((size - len(array), *array.shape[1:]))])
+            for array in (self._genes, self._figures, *self._outcome)
+        )
+        self._outcome = Outcome(losses, violations)

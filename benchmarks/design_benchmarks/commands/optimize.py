@@ -1,0 +1,102 @@
+"""`design-envs optimize`."""
+
+import contextlib
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from design_benchmarks.terminal import JsonOption, progress, show, show_json
+
+WORTH_MORE_CORES = 20.0  # seconds
+_PROBLEMS = "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front or building"
+_METHODS = (
+    "enumeration, random-search, hill-climbing, stepping, bisection, ga, nsga2, cma-es, "
+    "differential-evolution, particle-swarm or sms-emoa"
+)
+_JOBS = "Designs to evaluate at once; -1 is one a core, and 0 evaluates in this process."
+_JOURNAL = "Keep every result in this file, so that a later search can use them."
+
+
+def optimize_command(
+    problem: Annotated[str, Argument(help=f"file.py:name, or {_PROBLEMS}.")],
+    method: Annotated[str | None, Option(help=f"{_METHODS}. By default, one that suits.")] = None,
+    out: Annotated[Path, Option(help="The table to write. A page goes beside it.")] = Path(
+        "results/designs.csv"
+    ),
+    budget: Annotated[int | None, Option(help="The most designs to evaluate.")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same search.")] = 0,
+    jobs: Annotated[int | None, Option(help=_JOBS)] = None,
+    journal: Annotated[Path | None, Option(help=_JOURNAL)] = None,
+    patience: Annotated[int, Option(help="Give up if this many designs fail before any works.")] = 20,
+    weather: Annotated[str | None, Option(help="A built-in climate or an EPW file.")] = None,
+    setting: Annotated[list[str] | None, Option(help="NAME=VALUE for the method.")] = None,
+    argument: Annotated[list[str] | None, Option(help="NAME=VALUE for the problem.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search a parametric problem. If a search of your own is interrupted, the same command resumes it."""
+    from design_agents.search import optimize
+    from design_benchmarks.page import write_page
+    from design_benchmarks.parametric.report import plots, summary, tables
+    from design_envs.parametric import AllFailedError, load_problem
+
+    if out.suffix.lower() != ".csv" or out.is_dir():
+        raise ValueError(f"--out must name a .csv file, not {out}")
+    settings, is_users = _pairs("--setting", setting), ":" in problem or problem.endswith(".py")
+    for name in settings.keys() & {*optimize.__annotations__}:
+        raise ValueError(f"{name} is not a setting of a method")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    page, scratch = (
+        out.with_suffix(".html"),
+        out.with_suffix(".journal") if is_users and not journal else None,
+    )
+    began = time.perf_counter()
+    with contextlib.redirect_stdout(sys.stderr), progress("Searching") as report:
+        loaded = load_problem(
+            problem, **_pairs("--argument", argument), **({"weather": weather} if weather else {})
+        )
+        # A user's model gets a process of its own, so that even a hard crash costs just one design.
+        workers = int(is_users) if jobs is None else jobs
+        try:
+            result = optimize(
+                loaded,
+                method,
+                budget,
+                seed,
+                jobs=workers,
+                journal=journal or scratch,
+                patience=patience,
+                report=report,
+                **settings,
+            )
+        except AllFailedError:
+            if scratch:
+                scratch.unlink()
+            raise
+    result.history.write_csv(out)
+    write_page(page, f"A search of {problem}", tables(result) + plots(result))
+    if scratch:
+        scratch.unlink()
+    if as_json:
+        show_json(summary(result) | {"table": out, "page": page})
+    else:
+        slow = is_users and jobs is None and time.perf_counter() - began > WORTH_MORE_CORES
+        hint = ["If designs can be evaluated side by side, --jobs -1 uses every core."] * slow
+        show([*tables(result), f"Wrote the designs to {out}, and the graph of the search to {page}", *hint])
+
+
+def _pairs(option: str, texts: list[str] | None) -> dict[str, Any]:
+    """A value is JSON where it can be, and otherwise text."""
+    pairs = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise ValueError(f"{option} takes NAME=VALUE, not {text!r}")
+        try:
+            pairs[name.replace("-", "_")] = json.loads(value)
+        except json.JSONDecodeError:
+            pairs[name.replace("-", "_")] = value
+    return pairs

@@ -1,0 +1,188 @@
+"""The definition of a problem: named parameters, objectives, constraints and an evaluator."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from design_envs.core import checks
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.task import OptimumKind
+from design_envs.evolution.genome import REAL, Genome
+from design_envs.parametric.parameters import Choice, Integer, Parameter, Real
+
+MAX_PARAMETERS = 10_000
+_SIGNS = {"min": 1, "minimize": 1, "minimise": 1, "max": -1, "maximize": -1, "maximise": -1}
+
+
+class Problem:
+    """What to vary, and what makes a design good.
+
+    Args:
+        parameters: a `Real`, `Integer` or `Choice` for each name.
+        evaluate: a function that takes the parameters as keywords, or a `Program`. It returns a dict of
+            figures by name. Without constraints or features, a number or a tuple of the objectives will do.
+        objectives: `"min"` or `"max"` for each name. By default, the largest `fitness`.
+        at_most, at_least: limits on figures. A design that keeps them all is feasible.
+        features: further figures to record.
+        batched: if true, `evaluate` takes an array for each parameter and returns one for each figure.
+            With `"genes"` it takes one array, a row a design, in which a choice is its place in its list.
+        timeout: the seconds after which a call of `evaluate` is stopped, and has failed.
+        optimum: the best feasible value of the only objective, or the best hypervolume, if you know it.
+        optimum_kind: `"exact"`, `"bound"` or `"best known"`.
+        worst: for each objective, the value from which `Parametric-v0` counts gains and hypervolume.
+    """
+
+    def __init__(
+        self,
+        parameters: Mapping[str, Parameter],
+        evaluate: Callable[..., Any],
+        objectives: Mapping[str, str] | None = None,
+        *,
+        at_most: Mapping[str, float] | None = None,
+        at_least: Mapping[str, float] | None = None,
+        features: Sequence[str] = (),
+        batched: bool | Literal["genes"] = False,
+        timeout: float | None = None,
+        optimum: float | None = None,
+        optimum_kind: OptimumKind = "exact",
+        worst: Mapping[str, float] | None = None,
+    ) -> None:
+        self.parameters: dict[str, Parameter] = _named("parameters", parameters, "Real(1, 5)", least=1)
+        for name, parameter in self.parameters.items():
+            if not isinstance(parameter, Real | Integer | Choice):
+                raise ValueError(f"{name} must be a Real, an Integer or a Choice, not {parameter!r:.100}")
+        if not callable(evaluate):
+            raise ValueError(f"evaluate must be a function or a Program, not {evaluate!r:.100}")
+        self.evaluate = evaluate
+        self.genome = Genome.of([parameter.gene for parameter in self.parameters.values()])
+
+        goals = _named("objectives", {"fitness": "max"} if objectives is None else objectives, "'min'", 1)
+        self.signs = np.array([_SIGNS[checks.one_of(name, goal, _SIGNS)] for name, goal in goals.items()])
+        self.objectives = {name: goal[:3] for name, goal in goals.items()}
+        self.at_most, self.at_least = _numbers("at_most", at_most), _numbers("at_least", at_least)
+        judged = dict.fromkeys([*goals, *self.at_most, *self.at_least])
+        extra = dict.fromkeys([features] if isinstance(features, str) else features)
+        self.figures = list(judged | _named("features", extra, "None"))
+        self._judged = len(judged)
+        self._limits = [(self.figures.index(name), limit, 1) for name, limit in self.at_most.items()]
+        self._limits += [(self.figures.index(name), limit, -1) for name, limit in self.at_least.items()]
+
+        self.batched = checks.one_of("batched", batched, [False, True, "genes"])
+        self.timeout = None if timeout is None else checks.number("timeout", timeout, 0.001, 1e6)
+        self.optimum = None if optimum is None else checks.number("optimum", optimum)
+        self.optimum_kind = checks.one_of("optimum_kind", optimum_kind, ["exact", "bound", "best known"])
+        self.worst = _numbers("worst", worst)
+        if self.worst and self.worst.keys() != goals.keys():
+            raise ValueError(f"worst must give a value for each objective and no other: {', '.join(goals)}")
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self._limits)
+
+    @property
+    def size(self) -> float:
+        """How many designs there are: a whole number, or infinity if a parameter is continuous."""
+        kinds, low, high = self.genome
+        return math.inf if (kinds == REAL).any() else math.prod(int(span) + 1 for span in high - low)
+
+    def numbered(self, numbers: Ints) -> Floats:
+        """The designs of a finite space at these places, from 0 to below `size`."""
+        _, low, high = self.genome
+        return np.asarray(low + np.column_stack(np.unravel_index(numbers, (high - low + 1).astype(int))))
+
+    def genes_at(self, shares: Array) -> Floats:
+        """The designs at rows of shares, from 0 to 1, of the ranges. Whole values have equal parts."""
+        kinds, low, high = self.genome
+        inside = np.where(kinds == REAL, shares * (high - low), np.floor(shares * (high - low + 1)))
+        return np.minimum(low + inside, high)
+
+    def shares_of(self, genes: Floats) -> Floats:
+        """The inverse of `genes_at`: a whole value lies in the middle of its part."""
+        kinds, low, high = self.genome
+        whole = kinds != REAL
+        return np.asarray((genes - low + whole / 2) / (high - low + whole))
+
+    def columns(self, genes: Floats) -> dict[str, Array]:
+        """The values of each parameter in rows of genes."""
+        return {
+            name: own.values(genes[:, place]) for place, (name, own) in enumerate(self.parameters.items())
+        }
+
+    def designs(self, genes: Floats) -> list[dict[str, Any]]:
+        """Rows of genes as dicts of plain values."""
+        rows = zip(*(column.tolist() for column in self.columns(genes).values()), strict=True)
+        return [dict(zip(self.parameters, row, strict=True)) for row in rows]
+
+    def genes(self, design: Mapping[str, Any]) -> Floats:
+        """The genes of one design, which is checked. A number between two steps goes to the nearer."""
+        if not isinstance(design, Mapping) or design.keys() != self.parameters.keys():
+            raise ValueError(f"a design is a dict of {', '.join(self.parameters)}, not {design!r:.200}")
+        return np.array([own.gene_of(name, design[name]) for name, own in self.parameters.items()], float)
+
+    def figures_of(self, design: Mapping[str, Any]) -> dict[str, float]:
+        """Evaluate one design here and now. An error in the evaluator is passed on, with its traceback."""
+        return dict(zip(self.figures, self.compute(self.genes(design)[None])[0].tolist(), strict=True))
+
+    def compute(self, genes: Floats) -> Floats:
+        """Call the evaluator: a row of figures for each row of genes. `Evaluator` does this safely."""
+        if self.batched == "genes":
+            return self._table(self.evaluate(genes.copy()), len(genes))
+        if self.batched:
+            return self._table(self.evaluate(**self.columns(genes)), len(genes))
+        return np.concatenate([self._table(self.evaluate(**design), 1) for design in self.designs(genes)])
+
+    def measure(self, genes: Floats) -> tuple[Floats, Floats]:
+        """The figures and the violations of rows of genes, by `compute`."""
+        figures = self.compute(genes)
+        return figures, self.violations(figures)
+
+    def violations(self, figures: Floats) -> Floats:
+        """How far each design breaks its limits, as shares of them: 0 if feasible, infinite if it failed."""
+        total = np.zeros(len(figures))
+        for place, limit, sign in self._limits:
+            total += (sign * (figures[:, place] - limit)).clip(0) / (abs(limit) or 1)
+        if not (finite := np.isfinite(figures[:, : self._judged])).all():
+            total[~finite.all(axis=1)] = np.inf
+        return total
+
+    def losses(self, figures: Floats) -> Floats:
+        """The objectives, signed so that less is better."""
+        return np.asarray(figures[:, : len(self.signs)] * self.signs)
+
+    def _table(self, answer: Any, count: int) -> Floats:
+        names = self.figures
+        if isinstance(answer, Mapping):
+            if missing := [name for name in names if name not in answer]:
+                given = ", ".join(map(str, answer))
+                raise ValueError(f"evaluate returned {given or 'an empty dict'}, but not {missing[0]}")
+            answer = tuple(answer[name] for name in names)
+        elif answer is None:
+            raise ValueError("evaluate returned None: it must return its figures")
+        table = np.array(answer, float)
+        if isinstance(answer, tuple) or (table.ndim == 1 and count == 1):
+            table = table.reshape(len(table), -1).T
+        elif table.ndim < 2:
+            table = table.reshape(-1, 1)
+        if table.shape != (count, len(names)):
+            raise ValueError(
+                f"evaluate must return {', '.join(names)} for {count} design{'s' * (count != 1)}, "
+                f"which is the shape {(count, len(names))}, not {table.shape}"
+            )
+        return table
+
+
+def _named(what: str, given: Any, example: str, least: int = 0) -> dict[str, Any]:
+    if not isinstance(given, Mapping) or not least <= len(given) <= MAX_PARAMETERS:
+        wanted = f"a dict of {least} to {MAX_PARAMETERS:,} names, such as {{'name': {example}}}"
+        raise ValueError(f"{what} must be {wanted}, not {given!r:.100}")
+    for name in given:
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError(f"the names of {what} must be text, not {name!r}")
+    return dict(given)
+
+
+def _numbers(what: str, given: Mapping[str, float] | None) -> dict[str, float]:
+    named = _named(what, {} if given is None else given, "100")
+    return {name: checks.number(f"{what}[{name!r}]", value) for name, value in named.items()}

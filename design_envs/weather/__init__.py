@@ -1,0 +1,5 @@
+"""Real weather: built-in climates, EPW files, the sky that they make, and the yearly envelope load."""
+
+from design_envs.weather.climate import BUILT_IN, Climate, Weather, read_weather
+
+__all__ = ["BUILT_IN", "Climate", "Weather", "read_weather"]

@@ -1,0 +1,92 @@
+"""Read EnergyPlus weather files, also after a spreadsheet has saved them."""
+
+import csv
+import datetime
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from design_envs.core.arrays import Floats
+from design_envs.weather.climate import HOURS, Climate
+from design_envs.weather.records import QUANTITIES, Station, climate_of
+
+MAX_BYTES = 200_000_000
+# The fields of `QUANTITIES`, and their possible values. The format's codes for a missing value (99.9 for a
+# temperature, 9999 or 999999 for radiation) lie outside them.
+FIELDS = (6, 13, 14, 15)
+LEAST, MOST = np.array([-90, 0, 0, 0]), np.array([70, 1600, 1600, 1600])
+_NEW_YEAR = datetime.date(2001, 1, 1)
+
+Rows = Iterator[tuple[str, list[str]]]
+
+
+def read_epw(path: Path) -> Climate:
+    """The year in an EPW file. 29 February is left out, and several records in an hour are averaged."""
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit for a weather file")
+    # Only keywords and numbers are read, so the encoding of the header's names and comments does not matter.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    location = re.search(r'^[ \t"]*LOCATION[ "]*([,;\t])', text, re.IGNORECASE | re.MULTILINE)
+    if location is None:
+        raise ValueError(f"{path} is not an EPW file: it has no LOCATION line (unpack a .zip first)")
+    rows = _rows(path, text, location[1])
+    station = _station(path.name, *next(row for row in rows if row[1][0].upper() == "LOCATION"))
+    return climate_of(station, _records(path, rows))
+
+
+def _rows(path: Path, text: str, separator: str) -> Rows:
+    # A line at a time, since comments in the header do not always close their quotes.
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = [cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])]
+        if any(cells):
+            yield f"{path}, line {number}", cells
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
+def _station(name: str, where: str, cells: list[str]) -> Station:
+    """The place starts at the seventh field, or later if a comma in the city's name made more fields."""
+    for start in range(6, len(cells) - 2):
+        try:
+            latitude, longitude, time_zone = map(_number, cells[start : start + 3])
+        except ValueError:
+            continue
+        if abs(latitude) <= 90 and abs(longitude) <= 180 and -12 <= time_zone <= 14:
+            return Station(name, latitude, longitude, time_zone)
+    raise ValueError(f"{where} must give a latitude, a longitude and a time zone from its seventh field")
+
+
+def _records(path: Path, rows: Rows) -> Floats:
+    hours: list[int] = []
+    readings = []
+    for where, cells in rows:
+        if not hours and not cells[0].isdigit():
+            continue  # the header
+        if len(cells) <= FIELDS[-1]:
+            raise ValueError(f"{where} has {len(cells)} fields, too few for an hour of weather")
+        try:
+            month, day, hour = map(int, cells[1:4])
+            if (month, day) != (2, 29):
+                if not 1 <= hour <= 24:
+                    raise ValueError(f"hours run from 1 to 24, not {hour}")
+                hours.append(24 * (_NEW_YEAR.replace(month=month, day=day) - _NEW_YEAR).days + hour - 1)
+                readings.append([_number(cells[field]) if cells[field] else math.nan for field in FIELDS])
+        except (ValueError, OverflowError) as error:
+            raise ValueError(f"{where} is not an hour of weather: {error}") from None
+
+    counts = np.bincount(np.array(hours, np.int64), minlength=HOURS)
+    if counts.min() != counts.max() or not hours:
+        odd = int(np.argmax(counts != max(np.median(counts), 1)))
+        day_name = f"{_NEW_YEAR + datetime.timedelta(odd // 24):%d %B}".lstrip("0")
+        raise ValueError(
+            f"{path} is not one whole year: it has {counts[odd]} rows for hour {odd % 24 + 1} of {day_name}"
+        )
+    values = np.array(readings)[np.argsort(hours, kind="stable")]
+    values[(values < LEAST) | (values > MOST)] = np.nan
+    records: Floats = values.reshape(HOURS, -1, len(QUANTITIES)).mean(axis=1).T
+    return records
