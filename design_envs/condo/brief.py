@@ -190,4 +190,6 @@ class CondoBrief(CatalogueTask):
         design = self.describe(state)
         budget = f"{design['budget']:,.0f}" if abs(design["budget"]) >= 1000 else f"{design['budget']:.4g}"
         cut = "cut to " * design["cut"]
-        return f"Brief {design['brief']}: utility {design['utility']:.3f}, budget {cut}{budget}"
+        over = design["figures"][self.catalogue.metrics[self._cost]] > design["budget"]
+        standing = "over" if over else f"utility {design['utility']:.3f},"
+        return f"Brief {design['brief']}: {standing} budget {cut}{budget}"

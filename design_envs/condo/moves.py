@@ -32,6 +32,7 @@ class Data(NamedTuple):
     relations: Relations | None  # where it is None, the compiler leaves out all that reads it
     effort: float
     swap: int  # the action W: those between F and it go back, and E follows it
+    objectives: tuple[int, ...] = ()  # with vector rewards: the compiler knows a tuple's length
 
 
 # A state is the component on the table, then each component's option, counted from 1 (0 is none yet).

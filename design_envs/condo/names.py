@@ -17,6 +17,7 @@ _BETTER_LOW = re.compile(
     r"|(embodied_)?carbon|co2e?|emissions"
 )
 _BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
+_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 
 
 class Heading(NamedTuple):
@@ -39,6 +40,7 @@ def direction_of(word: str) -> float | None:
 
 def read_heading(text: str) -> Heading:
     """Split a column name. The last direction in brackets counts, so "time (min) (max)" is in minutes."""
+    text = text.translate(_FULL_WIDTH)
     notes = [(round_ or square).strip() for round_, square in _BRACKETS.findall(text)]
     name = _BRACKETS.sub(" ", text).strip()
     if name.endswith(("↓", "↑")):

@@ -21,6 +21,7 @@ _REFERENCE = -0.1  # a little below the worst building, so that every design has
 
 @inlined
 def transition(data: Data, state: Array, action: int, chance: Array, rewards: Array) -> bool:
+    assert len(rewards) == data.worth.shape[1] == len(data.objectives)  # lets the compiler unroll the loops
     for metric in range(len(rewards)):
         rewards[metric] = 0
     _, finished = move(data, state, action, chance, rewards)
@@ -77,7 +78,8 @@ class MOCondo(CatalogueTask):
         worth = (self.merits[:, self._objectives] * (1 - 2**-23)).astype(np.float32)
         # The first component's rows move to the end, where the finishing step alone reads them.
         first = loaded.starts[1]
-        self.data = self._moves_data(np.vstack([0 * worth[:first], worth[first:], worth[:first]]))
+        data = self._moves_data(np.vstack([0 * worth[:first], worth[first:], worth[:first]]))
+        self.data = data._replace(objectives=tuple(self._objectives))
 
     def pareto_front(self, gamma: float = 1.0) -> list[Floats]:
         if gamma != 1:

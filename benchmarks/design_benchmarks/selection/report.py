@@ -1,6 +1,6 @@
 """A selection as tables for people."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from design_benchmarks.blocks import Note, Table
@@ -16,10 +16,11 @@ Block = str | Note | Table
 
 def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
     """The ranked designs, the runners-up, the weight ranges and the start of the Pareto set."""
-    units = dict(zip(catalogue.metrics, catalogue.units, strict=False))
-    labels = {name: f"{name} [{units[name]}]" if units.get(name) else name for name in catalogue.metrics}
     weights = ", ".join(f"{name} {weight:.3g}" for name, weight in selection.weights.items() if weight)
     yield f"Weights: {weights}."
+    if any(catalogue.units):
+        units = zip(catalogue.metrics, catalogue.units, strict=True)
+        yield f"Units: {', '.join(f'{name} in {unit}' for name, unit in units if unit)}."
     for name, limit in selection.limits.items():
         side = "at least" if catalogue.directions[catalogue.metric_number(name)] > 0 else "at most"
         yield f"Limit: {name} {side} {limit:,.12g}."
@@ -27,7 +28,7 @@ def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
         yield f"The best design is proven optimal, by {selection.method}.\n"
     else:
         yield Note("A search ran out of time, so these results are not proven. Raise --seconds.")
-    yield _designs("Best designs", selection.designs, selection.designs[0], labels)
+    yield from _designs("Best designs", selection.designs, selection.designs[0], catalogue.metrics)
     yield from _choices(selection, catalogue)
     if selection.weight_ranges:
         yield Table(
@@ -38,7 +39,7 @@ def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
                 for span in selection.weight_ranges
             ],
         )
-    yield from _pareto(selection, labels)
+    yield from _pareto(selection)
     if not selection.thorough:
         yield Note("Pass --thorough for exact margins and for the ranges of the weights.")
 
@@ -52,17 +53,19 @@ def write_pareto(selection: Selection, path: str | Path) -> None:
     write_csv(path, [*best.choices, "utility", *best.figures], rows)
 
 
-def _designs(title: str, designs: list[Design], best: Design, labels: Mapping[str, str]) -> Table:
+def _designs(title: str, designs: list[Design], best: Design, metrics: Sequence[str]) -> Iterator[Block]:
+    """The figures in a table, and the choices below it, since both together overflow a terminal."""
     rows = [
-        [
-            design.utility,
-            *(_figure(design.figures[metric]) for metric in labels),
-            _listed({part: option for part, option in design.choices.items() if option != best.choices[part]})
-            or "(the best design)",
-        ]
-        for design in designs
+        [rank, design.utility, *(_figure(design.figures[metric]) for metric in metrics)]
+        for rank, design in enumerate(designs, 1)
     ]
-    return Table(title, ["utility", *labels.values(), "changes from the best"], rows, digits=_digits(best))
+    yield Table(title, ["", "utility", *(name.replace("_", " ") for name in metrics)], rows, _digits(best))
+    for rank, design in enumerate(designs, 1):
+        if changes := {
+            part: option for part, option in design.choices.items() if option != best.choices[part]
+        }:
+            yield f"{rank:>2} is the best design, but with {_listed(changes)}"
+    yield ""
 
 
 def _choices(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
@@ -82,15 +85,17 @@ def _choices(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
         for choice in selection.choices
     ]
     margin = "utility gained" if selection.thorough else "utility gained, at most"
+    columns = ["component", "choice", "runner-up", margin, f"extra {cost}", "runner-up also changes"]
+    width = len(columns) - all(not choice.other_changes for choice in selection.choices)
     yield Table(
         "The best design, and each choice against the best design without it",
-        ["component", "choice", "runner-up", margin, f"extra {cost}", "the runner-up also changes"],
-        rows,
+        columns[:width],
+        [row[:width] for row in rows],
         digits=_digits(selection.designs[0]),
     )
 
 
-def _pareto(selection: Selection, labels: Mapping[str, str]) -> Iterator[Block]:
+def _pareto(selection: Selection) -> Iterator[Block]:
     metrics = ", ".join(selection.pareto_metrics)
     if selection.pareto_complete:
         counts = f"designs: {len(selection.pareto):,}, distinct outcomes: {selection.pareto_outcomes:,}"
@@ -106,9 +111,8 @@ def _pareto(selection: Selection, labels: Mapping[str, str]) -> Iterator[Block]:
         )
     if shown := list(distinct.values())[:_PARETO_ROWS]:
         some = len(shown) < len(distinct) or not selection.pareto_complete
-        compared = {name: labels[name] for name in selection.pareto_metrics}
         title = f"{'Some' if some else 'The'} non-dominated outcomes (--out writes every design found)"
-        yield _designs(title, shown, selection.designs[0], compared)
+        yield from _designs(title, shown, selection.designs[0], selection.pareto_metrics)
 
 
 def _listed(changes: Mapping[str, str]) -> str:
@@ -117,6 +121,7 @@ def _listed(changes: Mapping[str, str]) -> str:
 
 
 def _figure(value: float, sign: str = "") -> str:
+    sign *= value != 0
     return f"{value:{sign}z,.0f}" if abs(value) >= 10_000 else f"{value:{sign}z,.5g}"
 
 
