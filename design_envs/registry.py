@@ -16,23 +16,23 @@ TASKS = {
     "Shading-v0": "design_envs.shading.editing:Shading",
     "MOShading-v0": "design_envs.shading.tradeoff:MOShading",
     "ShadingGA-v0": "design_envs.shading.steering:ShadingGA",
+    "ShadedRoom-v0": "design_envs.parametric.room.revising:ShadedRoom",
+    "Parametric-v0": "design_envs.parametric.proposing:Parametric",
+}
+
+# No wrapper is added: the environment itself keeps its time limit and refuses a step before a reset, and
+# Gymnasium's checker takes no vector rewards.
+REGISTRATION: dict[str, Any] = {
+    "entry_point": "design_envs.core.env:DesignEnv",
+    "vector_entry_point": "design_envs.core.vector:DesignVectorEnv",
+    "order_enforce": False,
+    "disable_env_checker": True,
 }
 
 
 def register(env_id: str, task: str, **defaults: Any) -> None:
-    """Give a task, named as `"module:Class"`, an ID for `gymnasium.make` and `gymnasium.make_vec`.
-
-    No wrapper is added: the environment itself keeps its time limit and refuses a step before a reset,
-    and Gymnasium's checker takes no vector rewards.
-    """
-    gymnasium.register(
-        env_id,
-        entry_point="design_envs.core.env:DesignEnv",
-        vector_entry_point="design_envs.core.vector:DesignVectorEnv",
-        order_enforce=False,
-        disable_env_checker=True,
-        kwargs={"task": task, **defaults},
-    )
+    """Give a task, named as `"module:Class"`, an ID for `gymnasium.make` and `gymnasium.make_vec`."""
+    gymnasium.register(env_id, kwargs={"task": task, **defaults}, **REGISTRATION)
 
 
 def env_ids() -> list[str]:

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     needs: tuple[str, str] | None = None  # an optional library, and the extra that installs it
 
 
-_SB3 = ("sb3_contrib", "sb3")
+_SB3, _PYMOO = ("sb3_contrib", "sb3"), ("pymoo", "pymoo")
 
 AGENTS = {
     "random": Entry("random_play:RandomPlay", "Uniform random play, masks ignored"),
@@ -57,6 +57,19 @@ AGENTS = {
     "single-design": Entry("search.shading:SingleDesign", "One building for every brief of Shading-v0"),
     "paper-setting": Entry("search.shading:FixedSetting", "The paper's GA operators and rates"),
     "best-setting": Entry("search.shading:BestSetting", "The best fixed GA operators and rates"),
+    "enumeration": Entry("search.players:Enumeration", "Every design, in shuffled order"),
+    "random-search": Entry("search.players:RandomSearch", "Random designs, none twice"),
+    "hill-climbing": Entry("search.players:HillClimbing", "Steepest ascent with restarts"),
+    "stepping": Entry("search.players:Stepping", "Walks along one parameter"),
+    "bisection": Entry("search.players:Bisection", "Halves the range of one parameter"),
+    "ga": Entry("search.players:GeneticAlgorithm", "The thesis's binary genetic algorithm"),
+    "nsga2": Entry("search.players:NSGA2Search", "NSGA-II, for one objective or several"),
+    "cma-es": Entry("search.players:CMAES", "pymoo's CMA-ES", _PYMOO),
+    "differential-evolution": Entry(
+        "search.players:DifferentialEvolution", "pymoo's differential evolution", _PYMOO
+    ),
+    "particle-swarm": Entry("search.players:ParticleSwarm", "pymoo's particle swarm", _PYMOO),
+    "sms-emoa": Entry("search.players:SMSEMOA", "pymoo's SMS-EMOA", _PYMOO),
 }
 
 

@@ -9,9 +9,11 @@ from design_benchmarks.commands.bench import bench_command, report_command
 from design_benchmarks.commands.explore import explore_command
 from design_benchmarks.commands.listing import list_command
 from design_benchmarks.commands.logs import logs_command
+from design_benchmarks.commands.optimize import optimize_command
 from design_benchmarks.commands.reproduce_condo import reproduce_condo_command
 from design_benchmarks.commands.reproduce_fbs import reproduce_fbs_command
 from design_benchmarks.commands.reproduce_shading import reproduce_shading_command
+from design_benchmarks.commands.reproduce_thesis import reproduce_thesis_command
 from design_benchmarks.commands.select import select_command
 from design_benchmarks.terminal import plain
 from design_envs.extras import MissingExtraError
@@ -28,11 +30,13 @@ app.command("bench")(bench_command)
 app.command("report")(report_command)
 app.command("select")(select_command)
 app.command("logs")(logs_command)
+app.command("optimize")(optimize_command)
 app.command("explore")(explore_command)
 app.add_typer(reproduce, name="reproduce")
 reproduce.command("condo")(reproduce_condo_command)
 reproduce.command("fbs")(reproduce_fbs_command)
 reproduce.command("shading")(reproduce_shading_command)
+reproduce.command("thesis")(reproduce_thesis_command)
 
 
 def main(arguments: list[str] | None = None) -> int:

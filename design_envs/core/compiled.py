@@ -17,17 +17,21 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.cpython import hashing  # noqa: F401
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _HealingCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache fails for good on a damaged file, or on one that names a type from a vanished module."""
-
+class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler, which takes half of a warm start. Cached code links
+        # only to the runtime and to the symbols of `hashing`.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:
+            # A damaged file, or one that names a type from a vanished module, would fail for good.
             self.flush()
             return None
 
@@ -48,7 +52,7 @@ def kernel(function: Function, **options: Any) -> Function:
     # Numba refuses where there is no source file or no writable folder; the kernel then compiles each time.
     with contextlib.suppress(RuntimeError):
         if None not in reach:
-            compiled._cache = _HealingCache(source)  # as `enable_caching` does
+            compiled._cache = _Cache(source)  # as `enable_caching` does
     return cast(Function, compiled)
 
 

@@ -55,6 +55,7 @@ class Task:
     observation_space: spaces.Space[Any]  # Discrete, or a flat MultiDiscrete or Box
     action_space: spaces.Space[Any]  # likewise
     reward_space: spaces.Box | None = None  # for vector rewards alone
+    reference_point: Floats  # with them, the returns above which hypervolume is measured
     horizon: int  # the step at which an episode is truncated
     action_names: tuple[str, ...] = ()
     briefs: Mapping[str, Sequence[int]] = {"train": (0,), "test": (0,)}  # disjoint, where there are any

@@ -51,7 +51,7 @@ def test_pymdptoolbox_finds_the_same_policies(study):
     assert reproduce_condo("mdptoolbox").policies == study.policies
 
 
-def test_the_sensitivities_bear_the_paper_out(study):
+def test_a_large_penalty_and_the_discount_of_rvi_change_nothing(study):
     for model in published.MODELS:
         assert not any(study.discount_changes[model]["RVI"].values())
         penalties = study.reward_changes[model]["penalty"]

@@ -60,3 +60,19 @@ def test_a_second_process_compiles_nothing_every_edit_takes_effect_and_damage_he
 def test_a_kernel_without_a_source_file_still_runs():
     code = "from design_envs.core.compiled import kernel; print(kernel(lambda x: x + 1)(1))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"2"
+
+
+def test_cached_code_that_uses_much_of_numba_links_in_a_fresh_process(tmp_path):
+    (tmp_path / "main.py").write_text("""
+import numpy as np
+from design_envs.core.compiled import kernel
+
+@kernel
+def varied(word):
+    np.random.seed(0)
+    return {word: 1}[word] + np.ones(4).sum() + int(np.random.random())
+
+print(round(varied("a")), sum(varied.stats.cache_misses.values()))
+""")
+    outputs = [subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path).split() for _ in range(2)]
+    assert outputs == [[b"5", b"1"], [b"5", b"0"]]

@@ -203,3 +203,13 @@ def test_a_faulty_suite_is_refused(entry, cause):
     with pytest.raises(ValueError, match=cause):
         bench("out", "bad.toml")
     assert not Path("out").exists()
+
+
+def test_a_users_own_environment_runs_in_a_worker():
+    Path("my_envs.py").write_text("""
+import design_envs
+design_envs.register("Mine/ShortDice-v0", "example_tasks:Dice", horizon=2)
+""")
+    done = bench("out", envs=["my_envs:Mine/ShortDice-v0"], agents=["backward-induction"], seeds=1)
+    assert done.results[0].score == pytest.approx(1)
+    assert done.results[0].optimal_return == gymnasium.make("Example/Dice-v0", horizon=2).optimal_return()

@@ -14,22 +14,24 @@ import warnings
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from design_agents.agent import Agent
 from design_agents.registry import agent_class, make_agent
 from design_benchmarks.harness import sources
 from design_benchmarks.harness.episodes import play_episodes
 from design_benchmarks.harness.results import Result, Run
-from design_benchmarks.harness.scoring import Scorer, scorer_for
+from design_benchmarks.harness.scoring import Score, Scorer
+from design_benchmarks.harness.tradeoffs import TradeoffScorer
 from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.env import DesignEnv
-from design_envs.registry import register
+from design_envs.registry import REGISTRATION
 
 _MOST_CURVE_POINTS = 200
+
+AnyScorer = Scorer | TradeoffScorer
 
 
 def execute(run: Run, on_loaded: Callable[[], None]) -> Result:
@@ -55,11 +57,12 @@ def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) ->
     sys.path += [root for root in run.import_roots if root not in sys.path]
     if sources.digest(map(Path, run.files)) != run.files_digest:
         raise ValueError("its code or data changed after the benchmark began; run the command again")
-    truth, final, rough = _scorers(run.env_id, json.dumps(run.arguments), run.files_digest)
+    truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest)
     kind, seed = agent_class(run.location), run_seed(run)
     result.reads_model, result.optimum = bool(kind.reads_model), truth.task.optimum_kind or ""
 
-    env: Any = gymnasium.make(run.env_id, **truth.arguments())
+    env = DesignEnv(**truth.arguments())
+    env.spec = EnvSpec(run.env_id, kwargs=run.arguments, **REGISTRATION)
     _seed_everything(env, seed)
     on_loaded()
     clock = _Clock()
@@ -92,19 +95,17 @@ def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) ->
         _keep_design(truth, agent, result)
 
 
-def _score(scorer: Scorer, agent: Agent) -> Any:
+def _score(scorer: AnyScorer, agent: Agent) -> Score:
     with budget.of():
         return scorer.score(agent)
 
 
 @functools.lru_cache(maxsize=1)
-def _scorers(env_id: str, arguments: str, files_digest: str) -> tuple[DesignEnv, Scorer, Scorer]:
+def _scorers(arguments: str, files_digest: str) -> tuple[DesignEnv, AnyScorer, AnyScorer]:
     """Runs on one task follow each other, so they share its model, its optimum and its random return."""
-    keywords = json.loads(arguments)
-    if env_id not in gymnasium.registry:
-        register(env_id, keywords["task"])
-    env = DesignEnv(**keywords)
-    return env, scorer_for(env), scorer_for(env, "train", rough=True)
+    env = DesignEnv(**json.loads(arguments))
+    kind = Scorer if env.task.reward_space is None else TradeoffScorer
+    return env, kind(env), kind(env, "train", rough=True)
 
 
 def _seed_everything(env: DesignEnv, seed: int) -> None:

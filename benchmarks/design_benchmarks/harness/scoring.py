@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -93,12 +93,3 @@ class Scorer:
         batch = shared_batch(self._env, self._episodes, self._briefs)
         batch.reset(seed=FIRST_SEED)
         return floor, float(np.mean(task.optimal_returns(batch.episodes)))
-
-
-def scorer_for(env: Env, briefs: str = "test", rough: bool = False) -> Any:
-    """A `Scorer` or, with vector rewards, a `TradeoffScorer`."""
-    if isinstance(env, DesignEnv) and env.task.reward_space is not None:
-        from design_benchmarks.harness.tradeoffs import TradeoffScorer
-
-        return TradeoffScorer(env, briefs, rough)
-    return Scorer(env, briefs, rough)
