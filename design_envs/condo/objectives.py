@@ -73,7 +73,7 @@ class MOCondo(CatalogueTask):
         self.metrics = tuple(loaded.metrics[metric] for metric in self._objectives)
         self.reference_point = np.full(len(names), _REFERENCE)
         self.reward_space = spaces.Box(-1.0, 1.0, (len(names),), np.float32)
-        self.optimum_kind = None
+        self.optimum_kind = "exact"  # of the front, which is refused where it is too large
         # Rounded down, so that no sum of them leaves the reward space.
         worth = (self.merits[:, self._objectives] * (1 - 2**-23)).astype(np.float32)
         # The first component's rows move to the end, where the finishing step alone reads them.

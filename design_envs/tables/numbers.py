@@ -68,4 +68,4 @@ def parse_number(text: str) -> float:
 def both_ways(found: dict[str, Reading]) -> str:
     """The two meanings of an ambiguous number, each spelled so that it has only one."""
     small, large = sorted((reading.value for reading in found.values()), key=abs)
-    return f"{large:.12g} or {small:.12g}0"
+    return f"{large:.12g} or {small:.12g}" + "0" * (not small.is_integer())

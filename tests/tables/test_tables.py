@@ -59,6 +59,7 @@ def test_numbers(saved, text, values):
     [
         ("1,234", "'1,234' may be 1234 or 1.2340"),
         ("1.234", "'1.234' may be 1234 or 1.2340"),
+        ("1,000", "'1,000' may be 1000 or 1;"),
         ("", "the cell is empty"),
         ("nan", "'nan' is not a number"),
         ("1e999", "'1e999' is not a number"),
