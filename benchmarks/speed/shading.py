@@ -60,7 +60,7 @@ def search_rows() -> Iterator[Row]:
             histories = []
             times[place, seed] = seconds(lambda: histories.append(search(seed)))  # noqa: B023
             shares[place, seed] = front.hypervolume_share(histories[0].objectives)
-    (ours, peer), (our_share, peer_share) = 1000 * np.median(times, axis=1), shares.mean(axis=1)
+    (ours, peer), (our_share, peer_share) = (1000 * np.median(times, axis=1)).tolist(), shares.mean(axis=1)
     work = f"NSGA-II, 100 × 50, to {our_share:.2%} of the hypervolume"
     yield Row(work, ours, "ms", f"pymoo, to {peer_share:.2%}", peer, 20)
 

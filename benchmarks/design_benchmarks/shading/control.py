@@ -95,7 +95,7 @@ def main(
     with progress("Training") as report:
         for seed in range(seeds):
             report(seed, seeds)
-            learnt.append(make_agent("ppo", env, seed).learn(tuned_steps("ppo", env)))
+            learnt.append(make_agent("ppo", env, seed).learn(tuned_steps(env)))
     show([compare(learnt, episodes)])
 
 
