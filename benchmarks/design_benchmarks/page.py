@@ -43,7 +43,22 @@ class Picture:
         return "data:image/png;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 
-Block: TypeAlias = Heading | Note | Table | Picture | str | go.Figure
+@dataclass(frozen=True)
+class App:
+    """An interactive block. Its first three parts are our own code; users' text belongs in `data` alone."""
+
+    markup: str
+    style: str
+    script: str  # runs once, with `root` (the element around the markup) and `data` in scope
+    data: str  # from `script_json`
+
+
+def script_json(value: Any) -> str:
+    """Strict JSON in ASCII, in which no text can end the script element that holds it."""
+    return str(jinja2.utils.htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False))
+
+
+Block: TypeAlias = App | Heading | Note | Table | Picture | str | go.Figure
 
 
 def figure(title: str, x: str = "", y: str = "", height: int = 400, base: go.Figure = None) -> go.Figure:
@@ -68,16 +83,20 @@ def label(text: Any) -> str:
 
 def write_page(path: str | Path, title: str, blocks: Sequence[Block]) -> None:
     """Write blocks one below the other. A string is a paragraph, and all text stays text."""
+    text = page_html(title, blocks)
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def page_html(title: str, blocks: Sequence[Block]) -> str:
     source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
-    text = template.render(
+    return template.render(
         title=title,
         blocks=[(type(block).__name__, block) for block in blocks],
         plotly_script=get_plotlyjs() if any(isinstance(block, go.Figure) for block in blocks) else "",
         plot_html=_plot_html,
     )
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
 
 
 def _plot_html(plot: go.Figure) -> str:

@@ -1,0 +1,137 @@
+// Designs in 3D, with the shadows that they cast on themselves. All share one camera, so they turn together.
+// Faces are axis-aligned rectangles. A binary space partition orders them from back to front.
+
+const camera = { bearing: 152, altitude: 28 };
+const SUN = { bearing: 215, altitude: 52 };
+const SURFACES = { wall: "#efe6d5", roof: "#fdfcf8", shade: "#e0a468" };
+const radians = (degrees) => (degrees * Math.PI) / 180;
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+
+function direction(bearing, altitude) {
+  const [around, above] = [radians(bearing), radians(altitude)];
+  return [Math.sin(around) * Math.cos(above), Math.cos(around) * Math.cos(above), Math.sin(above)];
+}
+
+function faceOf(number) {
+  const [kind, outward, ...ends] = data.faces[number];
+  const [low, high] = [ends.slice(0, 3), ends.slice(3, 6)];
+  const axis = low.findIndex((end, i) => end === high[i]);
+  return { kind, outward, axis, low, high, window: ends.length > 6 && { axis, low: ends.slice(6, 9), high: ends.slice(9) } };
+}
+
+function corners({ axis, low, high }, margin = 0) {
+  const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
+  const end = (i, upper) => (upper ? high[i] + margin : low[i] - margin);
+  return [[0, 0], [1, 0], [1, 1], [0, 1]].map(([a, b]) => low.with(u, end(u, a)).with(v, end(v, b)));
+}
+
+/** The part of a rectangle on one side of a plane, or null. */
+function beyond(part, axis, level, side) {
+  if (side > 0) return part.high[axis] > level ? { ...part, low: part.low.with(axis, Math.max(part.low[axis], level)) } : null;
+  return part.low[axis] < level ? { ...part, high: part.high.with(axis, Math.min(part.high[axis], level)) } : null;
+}
+
+function backToFront(parts, viewer) {
+  if (!parts.length) return [];
+  const [axis, level] = [parts[0].axis, parts[0].low[parts[0].axis]];
+  const side = (sign) => backToFront(parts.map((part) => beyond(part, axis, level, sign)).filter(Boolean), viewer);
+  const near = viewer[axis] < 0 ? -1 : 1;
+  return [...side(-near), ...parts.filter((part) => part.axis === axis && part.low[axis] === level), ...side(near)];
+}
+
+/** The outlines that `faces` cast on one side of a plane. */
+function shadows(faces, axis, level, side, sun) {
+  const cast = (point) => point.map((end, i) => end - (sun[i] * (point[axis] - level)) / sun[axis]);
+  return faces.map((face) => beyond(face, axis, level, side)).filter(Boolean).map((part) => corners(part).map(cast));
+}
+
+function drawSolid(canvas) {
+  if (!canvas.shape || !canvas.clientWidth) return;
+  const [solid, rotation, glass] = canvas.shape;
+  const faces = data.solids[solid].map(faceOf);
+  const [low, high] = [Math.min, Math.max].map((end) => [0, 1, 2].map((i) => end(...faces.flatMap((f) => [f.low[i], f.high[i]]))));
+  const centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]];
+  const radius = 0.56 * Math.hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+
+  // The design stays still, and the camera, the sun and the compass turn the other way.
+  const bearing = camera.bearing - rotation;
+  const [viewer, sun] = [direction(bearing, camera.altitude), direction(SUN.bearing - rotation, SUN.altitude)];
+  const [right, up] = [direction(bearing - 90, 0), direction(bearing, camera.altitude + 90)];
+  const rise = (high[2] - low[2]) * up[2];
+  const zoom = Math.min(width / (2.24 * radius), height / (2.3 * radius * viewer[2] + rise));
+  const onScreen = (point) => {
+    const offset = point.map((end, i) => end - centre[i]);
+    return [width / 2 + zoom * dot(offset, right), height / 2 + zoom * (0.3 * rise - dot(offset, up))];
+  };
+  const pen = penOf(canvas);
+  const fill = (outlines, colour) => {
+    pen.fillStyle = colour;
+    pen.fill(pathOf(outlines.map((outline) => outline.map(onScreen))));
+  };
+  const stroke = (outline, colour) => {
+    pen.strokeStyle = colour;
+    pen.stroke(pathOf([outline.map(onScreen)]));
+  };
+  const onGround = (degrees, reach) => direction(degrees - rotation, 0).map((part, i) => centre[i] + reach * part);
+
+  const rim = Array.from({ length: 72 }, (_, step) => onGround(5 * step, radius));
+  fill([rim], "#e4e9d8");
+  fill(shadows(faces, 2, low[2], 1, sun), "#2a3a3038");
+  pen.font = `600 ${width > 260 ? 12 : 10}px system-ui, sans-serif`;
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
+  [..."NESW"].forEach((letter, quarter) => {
+    pen.fillStyle = quarter ? "#8a929b" : "#b23a48";
+    pen.fillText(letter, ...onScreen(onGround(90 * quarter, 1.03 * radius)));
+  });
+
+  pen.lineWidth = 0.7;
+  for (const part of backToFront(faces.map((face) => ({ ...face, face })), viewer)) {
+    const { face, axis } = part;
+    const side = viewer[axis] < 0 ? -1 : 1;
+    const light = side * sun[axis];
+    pen.save();
+    pen.clip(pathOf([corners(part, 0.5 / zoom).map(onScreen)]));
+    fill([corners(face)], SURFACES[face.kind] ?? SURFACES.wall);
+    if (face.window) {
+      fill([corners(face.window)], data.glasses[glass]);
+      stroke(corners(face.window), "#1f293355");
+    }
+    fill([corners(face)], `rgb(40 50 70 / ${light > 0.01 ? 0.1 * (0.8 - light) : 0.28})`);
+    if (light > 0.01) fill(shadows(faces, axis, face.low[axis], side, sun), "rgb(40 50 70 / 0.27)");
+    stroke(corners(face), "#4a515b");
+    pen.restore();
+  }
+}
+
+/** Outlines that all wind the same way, so that one fill covers their union once. */
+function pathOf(outlines) {
+  const path = new Path2D();
+  for (const points of outlines) {
+    const area = points.reduce((sum, [x, y], i) => sum + x * points.at(i - 1)[1] - y * points.at(i - 1)[0], 0);
+    (area < 0 ? points.toReversed() : points).forEach((point, i) => (i ? path.lineTo(...point) : path.moveTo(...point)));
+    path.closePath();
+  }
+  return path;
+}
+
+const drawSolids = () => root.querySelectorAll(".solid").forEach(drawSolid);
+
+function turnable(canvas) {
+  const turn = (from, across, down) => {
+    camera.bearing = from.bearing + across;
+    camera.altitude = clamp(from.altitude + down, 4, 89);
+    drawSolids();
+  };
+  let from;
+  canvas.addEventListener("pointerdown", () => (from = { ...camera }));
+  draggable(canvas, canvas, (start, now) => turn(from, 0.6 * (now[0] - start[0]), 0.4 * (now[1] - start[1])), () => {});
+  canvas.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: [-10, 0], ArrowRight: [10, 0], ArrowUp: [0, -6], ArrowDown: [0, 6] }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    turn(camera, ...step);
+  });
+  return canvas;
+}

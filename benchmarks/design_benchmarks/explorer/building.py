@@ -1,0 +1,117 @@
+"""The self-shading building, as the explorer sees it."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PIL import ImageColor
+
+from design_benchmarks.explorer.columns import Column
+from design_benchmarks.explorer.model import Design, Model, OtherModelError, Shape
+from design_benchmarks.explorer.population import Population
+from design_envs.core.arrays import Ints
+from design_envs.light import Face
+from design_envs.shading import GENE_NAMES, Building, forms
+from design_envs.shading.assumptions import Changes
+from design_envs.shading.building import Designs
+from design_envs.shading.factors import GLAZING, HEIGHT, ROTATION
+from design_envs.weather import Weather
+
+_KNOWN: dict[str, dict[str, Any]] = {
+    "thermal_transfer": {"role": "output", "direction": "minimize"},
+    "cost": {"role": "output", "direction": "minimize"},
+    "daylight": {"role": "output", "direction": "maximize"},
+    "shape_factor": {"role": "feature"},
+    "window_to_wall_ratio": {"role": "feature"},
+    "ettv": {"role": "note"},
+    "supported": {"role": "note"},
+    "window_height": {"unit": "m"},
+    "rotation": {"period": 360.0, "unit": "°"},
+}
+_DARK_GLASS, _CLEAR_GLASS = (np.array(ImageColor.getrgb(colour)) for colour in ("#16323f", "#8cc8de"))
+
+
+class BuildingModel(Model):
+    """`building` is a `Building`, or the changes that make one."""
+
+    INPUTS = GENE_NAMES
+
+    def __init__(self, building: Building | Changes = None, weather: Weather | None = None) -> None:
+        self.building = building if isinstance(building, Building) else Building(building, weather)
+        given = self.building.assumptions
+        self._choices: list[list[Any]] = [
+            *([str(digit) for digit in range(size)] for size in self.building.sizes[:HEIGHT]),
+            list(given.window_heights),
+            [wall.name for wall in given.walls],
+            [glazing.name for glazing in given.glazings],
+            given.bearings,
+        ]
+        self._faces = functools.cache(self._visible_faces)
+
+    def adopt(self, columns: list[Column]) -> list[Column]:
+        """Twins get the same genes, so that they count once. A core or a side is a category."""
+        named = {column.name: column for column in columns}
+        if absent := [name for name in GENE_NAMES if name not in named]:
+            raise OtherModelError(f"the table has no column in:{absent[0]}, which the building needs")
+        genes = np.column_stack([self._places(named[name], gene) for gene, name in enumerate(GENE_NAMES)])
+        named |= {column.name: column for column in self._inputs(self.building.canonical(genes))}
+        return self._known(named.values())
+
+    def population(self, designs: Designs) -> Population:
+        """The distinct buildings among `designs`, with their figures."""
+        genes = self.building.canonical(designs).reshape(-1, len(GENE_NAMES))
+        distinct = genes[np.sort(np.unique(self.building.number(genes), return_index=True)[1])]
+        figures = self.building.evaluate(distinct)._asdict().items()
+        columns = [*self._inputs(distinct), *(Column(name, "output", 1.0 * part) for name, part in figures)]
+        note = f"Repeats and twins count once: {len(genes):,} designs are {len(distinct):,} buildings."
+        return Population("The self-shading building", tuple(self._known(columns)), self, (note,))
+
+    def _inputs(self, genes: Ints) -> list[Column]:
+        return [
+            Column(name, "input", places.astype(float), tuple(choices))
+            if isinstance(choices[0], str)
+            else Column(name, "input", np.array(choices)[places])
+            for name, choices, places in zip(GENE_NAMES, self._choices, genes.T, strict=True)
+        ]
+
+    def rebuild(self, inputs: Design) -> Design:
+        genes = self._genes(inputs)
+        chosen = [choices[place] for choices, place in zip(self._choices, genes, strict=True)]
+        return dict(zip(GENE_NAMES, chosen, strict=True)) | self.building.evaluate(genes)._asdict()
+
+    def shape(self, design: Design) -> Shape:
+        genes = self._genes(design)
+        clear = self.building.assumptions.glazings[genes[GLAZING]].transmittance
+        glass = "#" + bytes((_DARK_GLASS + clear * (_CLEAR_GLASS - _DARK_GLASS)).astype(np.uint8)).hex()
+        return Shape(self._faces(*genes[: HEIGHT + 1]), self._choices[ROTATION][genes[ROTATION]], glass)
+
+    def _visible_faces(self, *genes: int) -> list[Face]:
+        form, height = forms.form_number(genes[0], genes[1:HEIGHT]), self._choices[HEIGHT][genes[HEIGHT]]
+        faces = forms.faces(form, height, self.building.assumptions)
+        return [face for face in faces if face.kind not in ("floor", "slab")]
+
+    def _genes(self, design: Design) -> list[int]:
+        """The genes of the nearest design of the space."""
+        genes = []
+        for name, choices in zip(GENE_NAMES, self._choices, strict=True):
+            if isinstance(choices[0], str):
+                genes.append(choices.index(design[name]))
+            else:
+                gaps = [abs((choice - design[name] + 180) % 360 - 180) for choice in choices]
+                genes.append(gaps.index(min(gaps)))
+        return genes
+
+    def _places(self, column: Column, gene: int) -> Ints:
+        places = column.places_among(self._choices[gene])
+        if places is None:
+            raise OtherModelError(
+                f"the table has a {column.name} that the building lacks; give its --building"
+            )
+        return places
+
+    def _known(self, columns: Iterable[Column]) -> list[Column]:
+        units = {"thermal_transfer": self.building.heat_unit, "ettv": self.building.heat_unit}
+        known = [replace(column, unit=units.get(column.name, "")) for column in columns]
+        return [replace(column, **_KNOWN.get(column.name, {})) for column in known]

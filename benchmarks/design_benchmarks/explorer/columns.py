@@ -1,0 +1,153 @@
+"""A column of a population, and the unit-free coordinates in which designs are compared."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from design_envs.core.arrays import Array, Floats, Ints
+
+# Inputs define a design. Outputs are its performance, features describe it, and notes are only shown.
+Role: TypeAlias = Literal["input", "output", "feature", "note"]
+Direction: TypeAlias = Literal["minimize", "maximize"]
+
+MOST_LEVELS = 32  # rarer values of a category get no coordinate of their own
+CONCENTRATED = 0.5  # below this mean resultant length, angles have no useful mean
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    role: Role
+    values: Floats  # for a category, places in `levels`
+    levels: tuple[str, ...] | None = None
+    direction: Direction | None = None
+    period: float | None = None  # of an angle: 360 for degrees
+    unit: str = ""
+
+    @property
+    def title(self) -> str:
+        """The name, as it stands in a sentence."""
+        return self.name.replace("_", " ")
+
+    @property
+    def header(self) -> str:
+        """The name in a file, from which the role and the direction can be read again."""
+        prefix = {"input": "in:", "note": ""}.get(self.role, "out:")
+        return prefix + self.name + (f" ({self.direction})" if self.direction else "")
+
+    @property
+    def varies(self) -> bool:
+        """False for a constant, even one that rounding has left uneven in its last digits."""
+        known = self.values[~np.isnan(self.values)]
+        return len(known) > 0 and bool(known.max() / 2 - known.min() / 2 > 1e-13 * np.abs(known).max())
+
+    def take(self, rows: Array) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def cells(self) -> Array:
+        """Numbers, or the text of a category."""
+        return self.values if self.levels is None else np.array(self.levels, object)[self.values.astype(int)]
+
+    def cell(self, value: float) -> Any:
+        return float(value) if self.levels is None else self.levels[int(value)]
+
+    def text(self, value: float) -> str:
+        """A value for a reader: three significant digits, and its unit."""
+        if self.levels is not None:
+            return self.levels[int(value)]
+        digits = f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:z.3g}"
+        return digits + (self.unit if self.unit in ("", "°") else f" {self.unit}")
+
+    def places_among(self, choices: Sequence[Any]) -> Ints | None:
+        """Where each cell stands in `choices`, in any letter case; None if one is not there."""
+        values, rows = np.unique(self.values, return_inverse=True)
+        known = {_key(choice): place for place, choice in enumerate(choices)}
+        known |= {str(choice): place for place, choice in enumerate(choices)}
+        places = [known.get(str(cell), known.get(_key(cell))) for cell in map(self.cell, values)]
+        return None if None in places else np.array(places, np.int64)[rows]
+
+    def angles(self) -> Floats:
+        """A circular column in radians."""
+        return self.values * 2 * np.pi / (self.period or 360)
+
+    def blend(self, weights: Floats) -> float:
+        """The number or angle that stands for a weighted set of designs."""
+        known = ~np.isnan(self.values)
+        values, weights = self.values[known], weights[known]
+        if not weights.sum() > 0:
+            return np.nan
+        if self.period is None:
+            return float(np.clip(np.average(values, weights=weights), values.min(), values.max()))
+        turns = np.exp(1j * self.angles()[known])
+        if abs(np.average(turns, weights=weights)) < CONCENTRATED:
+            # North and south have no mean, so take the quarter of the compass that weighs most.
+            bearings = np.exp(2j * np.pi * np.arange(24) / 24)
+            quarters = [(turns / bearing).real > 0.7 for bearing in bearings]
+            weights = weights * max(quarters, key=lambda quarter: weights[quarter].sum())
+        mean = np.angle(np.average(turns, weights=weights)) / (2 * np.pi)
+        return float(round(mean, 12) % 1 * self.period)
+
+
+def _key(cell: Any) -> str:
+    with contextlib.suppress(ValueError):
+        return f"{float(cell):.9g}"
+    return str(cell).casefold()
+
+
+def category(name: str, role: Role, cells: Sequence[str]) -> Column:
+    """A column of text."""
+    levels = tuple(sorted(set(cells)))
+    places = {level: place for place, level in enumerate(levels)}
+    return Column(name, role, np.fromiter(map(places.__getitem__, cells), float, len(cells)), levels)
+
+
+class Scale:
+    """Coordinates in which each varying column of a population has a variance of 1, whatever its unit.
+
+    A number gives one coordinate, an angle its cosine and sine, and a category one for each level.
+    """
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        # In order of name, so that a file's order of columns breaks no tie.
+        self.columns = sorted(
+            (column for column in columns if column.varies), key=lambda c: c.name.casefold()
+        )
+        self._axes = [_Axis(column) for column in self.columns]
+
+    def of_rows(self, rows: Array) -> Floats:
+        return self.of_values([column.values[rows] for column in self.columns], len(rows))
+
+    def of_values(self, values: Sequence[Floats], count: int) -> Floats:
+        """The coordinates of `count` designs, given an array for each of `columns`."""
+        parts = [axis.place(part) for axis, part in zip(self._axes, values, strict=True)]
+        points: Floats = np.hstack([np.empty((count, 0)), *parts])
+        # On a regular grid, the noise that a change of unit leaves would break ties differently.
+        return points.round(7, out=points)
+
+
+class _Axis:
+    def __init__(self, column: Column) -> None:
+        self._column, self._size = column, np.nanmax(np.abs(column.values))
+        if column.levels is not None:
+            shares = np.bincount(column.values.astype(int)) / len(column.values)
+            self._kept = np.argsort(-shares, kind="stable")[:MOST_LEVELS]
+            self._mean, variance = shares[self._kept], shares[self._kept] @ (1 - shares[self._kept])
+        else:
+            raw = self._raw(column.values)
+            self._mean, variance = np.nanmean(raw, axis=0), np.nanvar(raw, axis=0).sum()
+        self._spread = np.sqrt(variance) if variance > 1e-28 else 1.0
+
+    def place(self, values: Floats) -> Floats:
+        """A blank lies at the mean."""
+        return np.asarray(np.nan_to_num((self._raw(values) - self._mean) / self._spread, copy=False))
+
+    def _raw(self, values: Floats) -> Array:
+        if self._column.levels is not None:
+            return np.asarray(values[:, None] == self._kept)
+        if self._column.period is None:
+            return np.asarray(values[:, None] / self._size)
+        angles = values * 2 * np.pi / self._column.period
+        return np.column_stack([np.cos(angles), np.sin(angles)])

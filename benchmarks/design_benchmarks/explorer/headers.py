@@ -1,0 +1,88 @@
+"""Decide each column's role from its header and from what the user named."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+from design_benchmarks.explorer.columns import Direction, Role
+from design_benchmarks.explorer.population import place_of
+
+_HEADER = re.compile(r"(?:(in|out)\s*:\s*)?(.*?)(?:[\s_]*\((min|max)imi[sz]e\))?", re.IGNORECASE | re.DOTALL)
+_ROLES: dict[str, Role] = {"in": "input", "out": "output"}
+_DIRECTIONS: dict[str, Direction] = {"min": "minimize", "max": "maximize"}
+
+
+class Header(NamedTuple):
+    name: str
+    role: Role | None = None
+    direction: Direction | None = None
+
+    @staticmethod
+    def parse(text: str) -> "Header":
+        """Read `in:width`, `out:cost` or `out:cost (minimize)`."""
+        match = _HEADER.fullmatch(text.strip())
+        assert match is not None
+        prefix, name, sense = match.groups("")
+        direction = _DIRECTIONS.get(sense.lower())
+        return Header(name, "output" if direction else _ROLES.get(prefix.lower()), direction)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that a user named. They overrule the headers and the model."""
+
+    minimize: Sequence[str] = ()
+    maximize: Sequence[str] = ()
+    outputs: Sequence[str] = ()  # performance with no direction
+    inputs: Sequence[str] = ()
+    features: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    categories: Sequence[str] = ()  # numbers that are only codes
+    circular: Sequence[str] = ()  # angles in degrees
+
+    def names(self) -> list[str]:
+        return [name for field in fields(self) for name in _listed(getattr(self, field.name))]
+
+    def among(self, names: Sequence[str]) -> "Roles":
+        """The same, spelled as `names` spells them. A user may include the prefix."""
+
+        def spelled(name: str) -> str:
+            return names[place_of(name if name in names else Header.parse(name).name, names)]
+
+        given = {field.name: _listed(getattr(self, field.name)) for field in fields(self)}
+        return replace(self, **{key: [spelled(name) for name in value] for key, value in given.items()})
+
+    def of(self, name: str) -> Header | None:
+        """What the user said of a column, if anything."""
+        meanings = {
+            "minimize": Header(name, "output", "minimize"),
+            "maximize": Header(name, "output", "maximize"),
+            "outputs": Header(name, "output"),
+            "inputs": Header(name, "input"),
+            "features": Header(name, "feature"),
+            "ignore": Header(name, "note"),
+        }
+        said = [key for key in meanings if name in getattr(self, key)]
+        if len(said) > 1:
+            raise ValueError(f"{name!r} is named for both {said[0]} and {said[1]}; choose one")
+        return meanings[said[0]] if said else None
+
+
+def parse_headers(texts: Sequence[str], source: str) -> list[Header]:
+    """Headers with distinct names. `in:area` and `out:area` become `area` and `area (out)`."""
+    headers = [Header.parse(text) for text in texts]
+    inputs = {header.name for header in headers if header.role == "input"}
+    for place, header in enumerate(headers):
+        if not header.name:
+            headers[place] = header._replace(name=f"column {place + 1}")
+        elif header.name in inputs and header.role == "output":
+            headers[place] = header._replace(name=f"{header.name} (out)")
+    names = [header.name for header in headers]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"{source}: two columns are called {repeated[0]!r}; rename one")
+    return headers
+
+
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
