@@ -19,7 +19,11 @@ def test_the_command_reports_what_its_table_holds(tmp_path):
     result = CliRunner().invoke(
         app, ["--seeds", "1", "--json", "--out", str(tmp_path / "page.html")], catch_exceptions=False
     )
-    methods = json.loads(result.stdout)["methods"]
+    summary = json.loads(result.stdout)
+    methods, clusters = summary["methods"], summary["analysis"]["clusters"]
+    assert [cluster["name"] for cluster in clusters] == [a + n for a in "ABC" for n in ("", "1", "2", "3")]
+    assert summary["analysis"]["designs"] == methods["The paper's NSGA-II"]["distinct_buildings"][0]
+    assert {finding["holds"] for finding in summary["findings"]} == {True, False}
     designs, front = read_table(tmp_path / "page-designs.csv"), true_front(Building())
     objectives = np.column_stack(
         [designs.numbers(f"out:{name}") for name in ("thermal_transfer", "cost", "daylight")]

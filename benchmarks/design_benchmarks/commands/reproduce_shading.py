@@ -16,16 +16,17 @@ def reproduce_shading_command(
     building: Annotated[Path | None, Option(help="A TOML file of your own dimensions or materials.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The self-shading paper's search, and how much of the true Pareto front it finds."""
+    """The self-shading paper's search against the true front, its clusters, and its findings."""
     from design_benchmarks.page import write_page
-    from design_benchmarks.shading.report import TITLE, plots, tables
+    from design_benchmarks.shading.report import TITLE, analysis, plots, tables
     from design_benchmarks.shading.study import reproduce_shading
     from design_envs.shading import write_designs
 
     with progress("Searching") as report:
         study = reproduce_shading(seeds, building, report)
     designs, front = (out.with_name(f"{out.stem}-{part}.csv") for part in ("designs", "front"))
-    write_page(out, TITLE, tables(study) + plots(study))
+    ending = analysis(study)
+    write_page(out, TITLE, tables(study) + plots(study) + ending)
     write_designs(designs, study.building, study.designs)
     write_designs(front, study.building, study.front.genes)
     if as_json:
@@ -34,6 +35,7 @@ def reproduce_shading_command(
         show(
             [
                 *tables(study),
+                *ending,
                 "",
                 f"Wrote {out}, one run's designs to {designs}, and the true front to {front}",
             ]

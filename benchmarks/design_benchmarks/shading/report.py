@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from design_benchmarks.blocks import Heading, Table
+from design_benchmarks.blocks import Heading, Marked, Table
 from design_benchmarks.page import Block, Picture, figure, label
 from design_benchmarks.shading.study import EVALUATIONS, GENERATIONS, PAPER, POPULATION, Study
 from design_envs.core.arrays import Ints
@@ -61,6 +61,32 @@ def plots(study: Study) -> list[Block]:
         _scatter(study, 2),
         Heading("On the front"),
         *pictures,
+    ]
+
+
+def analysis(study: Study) -> list[Block]:
+    """The paper's clusters and exemplars, and then its findings."""
+    rows = [
+        (
+            finding.claim,
+            "holds" if finding.holds else Marked("does not hold"),
+            f"{sum(verdict.holds for verdict in finding.verdicts)} of {len(finding.verdicts)} runs"
+            if finding.of_search
+            else "every form",
+            finding.verdicts[0].evidence,
+        )
+        for finding in study.findings
+    ]
+    held = sum(finding.holds for finding in study.findings)
+    return [
+        Heading("The paper's analysis: 3 × 3 clusters of the first run"),
+        study.analysis.app(),
+        study.analysis.table(),
+        Heading("The paper's findings in our model"),
+        f"{held} of {len(rows)} hold. A finding about the building is checked on every form, with all else "
+        "equal. One about clusters holds if it does in most runs of the search, and its evidence is the "
+        "first run's. Costs and dimensions are ours, so what fails here may be true of the paper's model.",
+        Table("", ["Finding", "Verdict", "Checked on", "Evidence"], rows),
     ]
 
 

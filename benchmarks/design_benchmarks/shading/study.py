@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from design_agents.search import NSGA2, History, building_problem
+from design_benchmarks.explorer import Exploration
+from design_benchmarks.shading.findings import Finding, check_findings, paper_analysis
 from design_benchmarks.shading.intervals import mean_with_interval
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.checks import whole_number
@@ -17,6 +19,7 @@ from design_envs.shading.steering import PAPER_SETTING
 
 POPULATION, GENERATIONS = 100, 50
 EVALUATIONS = POPULATION * GENERATIONS
+ANALYSED_RUNS = 20
 PAPER = "The paper's NSGA-II"
 # What is measured of each run. All but the first are percentages.
 MEASURES = ("distinct_buildings", "hypervolume", "front_found", "truly_optimal")
@@ -29,6 +32,8 @@ class Study:
     designs: Ints  # the genes of all that the paper's search evaluated, on the first seed
     runs: dict[str, Floats]  # for each method: a row for each seed, and a column for each of MEASURES
     curves: dict[str, Floats]  # for each method: the mean percent of the hypervolume after each generation
+    analysis: Exploration  # the paper's clusters and exemplars of `designs`
+    findings: list[Finding]
 
     def summary(self) -> dict[str, Any]:
         """The figures, as plain JSON values. Each measure is a mean and the ends of its 95% interval."""
@@ -44,6 +49,15 @@ class Study:
                 method: dict(zip(MEASURES, map(mean_with_interval, runs.T), strict=True))
                 for method, runs in self.runs.items()
             },
+            "analysis": self.analysis.summary(),
+            "findings": [
+                {
+                    "claim": finding.claim,
+                    "holds": finding.holds,
+                    "checks": [verdict._asdict() for verdict in finding.verdicts],
+                }
+                for finding in self.findings
+            ],
         }
 
 
@@ -55,6 +69,7 @@ def reproduce_shading(
     front, methods = true_front(space), _methods(space)
     runs = {method: np.empty((seeds, len(MEASURES))) for method in methods}
     curves = {method: np.zeros(GENERATIONS) for method in methods}
+    analyses = []
     for seed in range(seeds):
         report(seed, seeds)
         for method, search in methods.items():
@@ -64,7 +79,10 @@ def reproduce_shading(
             ]
             curves[method] += 100 * np.array(curve) / front.hypervolume / seeds
             runs[method][seed] = _measures(space, front, history)
-    return Study(space, front, space.genes(methods[PAPER](0).genes), runs, curves)
+            if method == PAPER and seed < ANALYSED_RUNS:
+                analyses.append(paper_analysis(space, space.genes(history.genes), exemplars=seed == 0))
+    designs = space.genes(methods[PAPER](0).genes)
+    return Study(space, front, designs, runs, curves, analyses[0], check_findings(space, analyses))
 
 
 def _methods(building: Building) -> dict[str, Callable[[int], History]]:
