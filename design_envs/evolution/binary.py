@@ -56,7 +56,7 @@ def wheel(fitness: Floats, violations: Floats) -> Floats:
     if least == most:
         return eligible.astype(float)
     shift = 0 if least >= 0 else FLOOR * (most - least) - least
-    return np.where(eligible, fitness + shift, 0.0)
+    return np.asarray(np.where(eligible, fitness + shift, 0.0))
 
 
 @kernel

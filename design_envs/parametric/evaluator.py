@@ -113,10 +113,10 @@ class Evaluator:
     def _compute(self, genes: Floats, figures: Floats) -> None:
         rows = np.arange(len(genes))
         calls = min(max(self.jobs, 1), len(rows)) if self.problem.batched else len(rows)
-        pending = [rows] if calls == 1 else np.array_split(rows, calls) if calls else []
+        pending: list[Ints] = [rows] if calls == 1 else np.array_split(rows, calls) if calls else []
         try:
             while pending:
-                batches, pending = pending, []
+                batches, pending = pending, list[Ints]()
                 for batch, result in self._attempts(genes, batches):
                     if not isinstance(result, str) or len(batch) == 1:
                         figures[batch] = np.nan if isinstance(result, str) else result

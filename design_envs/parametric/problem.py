@@ -72,7 +72,8 @@ class Problem:
         self.batched = checks.one_of("batched", batched, [False, True, "genes"])
         self.timeout = None if timeout is None else checks.number("timeout", timeout, 0.001, 1e6)
         self.optimum = None if optimum is None else checks.number("optimum", optimum)
-        self.optimum_kind = checks.one_of("optimum_kind", optimum_kind, ["exact", "bound", "best known"])
+        checks.one_of("optimum_kind", optimum_kind, ["exact", "bound", "best known"])
+        self.optimum_kind = optimum_kind
         self.worst = _numbers("worst", worst)
         if self.worst and self.worst.keys() != goals.keys():
             raise ValueError(f"worst must give a value for each objective and no other: {', '.join(goals)}")

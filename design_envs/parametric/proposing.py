@@ -180,20 +180,21 @@ class Parametric(Task):
         return self.yardstick.optimum()
 
     def _evaluate(self, states: Array, actions: Array, moving: Bools) -> None:
-        if not len(rows := np.flatnonzero(moving)):
+        if not len(episodes := np.flatnonzero(moving)):
             return
+        rows = episodes if len(episodes) < len(states) else slice(None)  # much quicker, and the usual case
         genes = self.problem.genes_at((actions[rows].astype(float) + 1) / 2)
         figures = self.evaluator(genes)
         violations, gains = self.problem.violations(figures), self.yardstick.gains(figures)
         gains[violations == np.inf] = 0
         record = np.column_stack([self.problem.shares_of(genes), gains, violations])
         states[rows, RECORDS : RECORDS + self._width] = record
-        totals, counts = states[rows, TOTAL], (violations == 0) & (gains > 0).all(axis=1)
+        totals, counts = states[rows, TOTAL].copy(), (violations == 0) & (gains > 0).all(axis=1)
         if self.data.objectives == 1:
             totals = np.maximum(totals, gains[:, 0] * counts)
         else:
             for place in np.flatnonzero(counts):
-                front = self._front(states[rows[place]])
+                front = self._front(states[episodes[place]])
                 if not (front >= gains[place]).all(axis=1).any():
                     totals[place] = max(volume(np.vstack([front, gains[place]])), totals[place])
         states[rows, PROPOSED_TOTAL] = totals

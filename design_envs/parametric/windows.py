@@ -1,4 +1,4 @@
-"""The thesis's two daylight problems, in a side-lit room of our own dimensions. Each design casts its rays."""
+"""The thesis's two daylight problems, in a side-lit room of our own dimensions."""
 
 import itertools
 from collections.abc import Sequence

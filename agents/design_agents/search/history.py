@@ -61,7 +61,7 @@ class History(NamedTuple):
         from design_envs.tables import write_csv
 
         problem, rows = self.problem, np.flatnonzero(self.violations < np.inf)
-        columns = {"evaluation": (rows + 1).tolist()}
+        columns: dict[str, list[Any]] = {"evaluation": (rows + 1).tolist()}
         columns |= {f"in:{name}": own.tolist() for name, own in problem.columns(self.genes[rows]).items()}
         for name, values in zip(problem.figures, self.figures[rows].T.tolist(), strict=True):
             goal = f" ({problem.objectives[name]}imize)" if name in problem.objectives else ""

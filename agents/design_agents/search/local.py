@@ -106,7 +106,7 @@ class _Line:
         kinds, self._low, self._high = problem.genome
         if len(kinds) > 1 or kinds[0] == CHOICE:
             raise ValueError(f"{method} needs a problem with one parameter, whose values have an order")
-        span = (self._high - self._low).item()
+        span = float(self._high[0] - self._low[0])
         self.last, self._step = (steps, span / steps) if kinds[0] == REAL else (int(span), 1)
 
     def rank(self, place: int) -> Generator[Floats, Outcome, tuple[float, float]]:

@@ -17,6 +17,7 @@ from design_envs.core.checks import whole_number
 from design_envs.parametric import Evaluator, Problem, Program, load_problem
 
 BUDGET_BATCHED, BUDGET_SINGLY = 20_000, 2_000
+SMALL_SPACE = 100_000
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,13 @@ class Result:
 
 
 def usual_budget(problem: Problem, method: str | Method | None = None) -> int:
-    """The whole space for enumeration, and otherwise more for a batched function than for others."""
+    """The whole space for enumeration, or where it is small and the function batched; else a fixed count."""
+    quick = problem.batched and not isinstance(problem.evaluate, Program)
     if method == "enumeration" and problem.size <= MAX_BUDGET:
         return int(problem.size)
-    return BUDGET_BATCHED if problem.batched and not isinstance(problem.evaluate, Program) else BUDGET_SINGLY
+    if method is None and quick and problem.size <= SMALL_SPACE:
+        return int(problem.size)
+    return BUDGET_BATCHED if quick else BUDGET_SINGLY
 
 
 def optimize(

@@ -13,7 +13,8 @@ from design_envs.parametric import Problem
 from design_envs.parametric.evaluator import keys_of
 
 MAX_BUDGET = 10_000_000
-MAX_IDLE_ROUNDS = 200
+# A method has stalled when, over this many rounds, less than this share of its designs was new.
+PATIENT_ROUNDS, LEAST_NEW = 200, 0.02
 
 
 class Searcher:
@@ -34,7 +35,7 @@ class Searcher:
     ) -> None:
         self.problem, self.budget = problem, whole_number("budget", budget, most=MAX_BUDGET)
         self.rounds: list[Ints] = []  # each one's rows in the history
-        self.evaluations, self.ending = 0, ""
+        self.evaluations, self._last_count, self.ending = 0, 0, ""
         self._most_rounds = None if rounds is None else whole_number("rounds", rounds)
         self._size, self._rows = problem.size, dict[bytes, int]()
         self._genes, self._figures = (
@@ -66,24 +67,28 @@ class Searcher:
         violations = self.problem.violations(figures) if violations is None else violations
         self._outcome.violations[new] = violations
         self._outcome.losses[new] = np.where(violations[:, None] < np.inf, self.problem.losses(figures), 0)
-        self.evaluations, idle = len(self._rows), 0
+        self.evaluations = len(self._rows)
         while self.evaluations == len(self._rows) and not self.ending:
             self.rounds.append(rows := self._round)
-            if not (ending := self._reason_to_end(idle)):
+            if not (ending := self._reason_to_end()):
                 try:
                     self._take(self._search.send(Outcome(*(part[rows] for part in self._outcome))))
                 except StopIteration:
                     ending = "the method finished"
-            self.ending, idle = ending, idle + 1
+            self.ending = ending
 
-    def _reason_to_end(self, idle: int) -> str:
+    def _reason_to_end(self) -> str:
         if self.evaluations == self._size:
             return "every design was evaluated"
         if self.evaluations == self.budget:
             return "the budget was spent"
         if len(self.rounds) == self._most_rounds:
             return "the last round ended"
-        return "the method found nothing new" if idle == MAX_IDLE_ROUNDS else ""
+        if len(self.rounds) % PATIENT_ROUNDS == 0:
+            new, self._last_count = self.evaluations - self._last_count, self.evaluations
+            if new < LEAST_NEW * sum(map(len, self.rounds[-PATIENT_ROUNDS:])):
+                return "the method found almost nothing new"
+        return ""
 
     def _take(self, genes: Floats) -> None:
         """Give each new design of a round the next row, as far as the budget goes."""

@@ -13,10 +13,11 @@ from design_benchmarks.shading.radiance import radiance_illuminance, radiance_ir
 from design_benchmarks.terminal import show
 from design_envs.core.arrays import Floats
 from design_envs.extras import require
-from design_envs.light import turned
+from design_envs.light import fibonacci_lattice, turned
 from design_envs.parametric.room import HIGH, LOW, Room, faces, geometry
 from design_envs.weather import BUILT_IN, sky
 
+FLOOR_POINTS = 233
 SUN_CELL = 0.08  # the hours whose suns share a cell of about 4.5° are one source
 
 
@@ -55,10 +56,15 @@ def shaded_errors(room: Room, design: Floats) -> Floats:
 
 
 def daylight_errors(room: Room, design: Floats) -> tuple[float, float]:
-    """The error of the daylit share in points, and the median relative error of a sensor."""
-    lux = radiance_illuminance(faces(design), geometry.sensors(), geometry.TRANSMITTANCE, geometry.SKY_LUX)
-    points = 100 * abs(room.evaluate(design).daylight - np.mean(lux >= geometry.TARGET_LUX))
-    return float(points), float(np.median(abs(room.illuminance(design) / lux - 1)))
+    """The error of the daylit share in points, and the median relative error of a sensor.
+
+    Radiance's share comes from a finer lattice of its own, so the first includes our sensors' coarseness.
+    """
+    floor = np.insert((fibonacci_lattice(FLOOR_POINTS) - 0.5) * geometry.WIDTH, 2, geometry.SENSOR_HEIGHT, 1)
+    sensors = np.vstack([floor, geometry.sensors()[::5]])
+    lux = radiance_illuminance(faces(design), sensors, geometry.TRANSMITTANCE, geometry.SKY_LUX)
+    points = 100 * abs(room.evaluate(design).daylight - np.mean(lux[:FLOOR_POINTS] >= geometry.TARGET_LUX))
+    return float(points), float(np.median(abs(room.illuminance(design)[::5] / lux[FLOOR_POINTS:] - 1)))
 
 
 def main(

@@ -39,7 +39,10 @@ def tables(result: Result) -> list[Block]:
         blocks.append(Note(f"{sum(list(result.errors.values())[3:]):,} more failed in other ways."))
     if not front:
         blocks.append(Note("No design kept every limit."))
-        return [*blocks, _design("The nearest", history.designs(history.violations.argmin(keepdims=True))[0])]
+        return [
+            *blocks,
+            _design("The nearest", history.designs(history.violations.argmin(0, keepdims=True))[0]),
+        ]
     if len(problem.objectives) == 1:
         known = (
             [] if problem.optimum is None else [f"Optimum ({problem.optimum_kind}): {problem.optimum:,.6g}"]

@@ -55,9 +55,7 @@ def _draw(streams: Array, sites: int, weights: Floats, site: Ints) -> None:
 @inlined
 def appraisal(briefs: Briefs, brief: int, shares: Array) -> tuple[float, tuple[float, float, float]]:
     """A design's utility, and the three merits of which it is the weighted mean."""
-    merit = merits(
-        briefs.scale, performance(briefs.light, briefs.loads[briefs.site[brief]], shares, shares[:0])
-    )
+    merit = merits(briefs.scale, performance(briefs.light, briefs.loads[briefs.site[brief]], shares, None))
     weights = briefs.weights[brief]
     return weights[0] * merit[0] + weights[1] * merit[1] + weights[2] * merit[2], merit
 

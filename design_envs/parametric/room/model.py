@@ -9,7 +9,7 @@ from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats
 from design_envs.parametric.room import geometry, tables
 from design_envs.parametric.room.geometry import FLOOR_AREA, HIGH, LOW, NAMES, SENSORS, WINDOW_HEIGHT
-from design_envs.parametric.room.performance import appraise, by_side, light_tables
+from design_envs.parametric.room.performance import appraise, by_side, illuminances, light_tables
 from design_envs.weather import Weather, read_weather, sky
 from design_envs.weather.climate import HOURS
 from design_envs.weather.load import GAIN_PER_SHADING_COEFFICIENT, seasons_of
@@ -50,7 +50,7 @@ class Room:
         """The objectives, and the two parts of the load."""
         shares = self._shares(designs)
         objectives = np.empty((len(shares), 3))
-        appraise(self.light, self.loads, shares, objectives, np.empty((len(shares), 0)))
+        appraise(self.light, self.loads, shares, objectives)
         cooling = by_side(self._cooling, shares).sum(axis=1)
         columns = [*objectives.T, objectives[:, 0] - cooling, cooling]
         return Figures(*(column if np.ndim(designs) > 1 else column.item() for column in columns))
@@ -62,9 +62,7 @@ class Room:
 
     def illuminance(self, designs: ArrayLike) -> Floats:
         """The lux at each of `geometry.sensors()`."""
-        shares = self._shares(designs)
-        lux = np.empty((len(shares), SENSORS))
-        appraise(self.light, self.loads, shares, np.empty((len(shares), 3)), lux)
+        lux = illuminances(self.light, self.loads, self._shares(designs))
         return lux.reshape(*np.shape(designs)[:-1], SENSORS)
 
     def _sun(self, weights: Floats) -> Floats:

@@ -15,13 +15,27 @@ from design_envs.parametric.room.geometry import HIGH, LOW, SENSORS, SENSORS_A_S
 from design_envs.parametric.room.tables import NODES, shipped
 
 # A sensor stands for the floor around it, over which the light varies by about this share of the target.
-SPREAD = 0.2
+SPREAD = 0.15
 # A row of sensors is stored twice over, so that the row of a turned window is a slice of it.
 ROW = 2 * SENSORS
 BARE_COST = geometry.WIDTH * (4 * geometry.HEIGHT * geometry.WALL_COST + geometry.WIDTH * geometry.ROOF_COST)
 _SPAN = HIGH - LOW
+_WIDER, _DEEPER = NODES[1] * NODES[2], NODES[2]
+# A cell is crossed along its axes, from the largest fraction to the least. These are the first two moves.
+_MOVES = [
+    (1, _DEEPER),
+    (1, _WIDER),
+    (_DEEPER, 1),
+    (0, 0),
+    (0, 0),
+    (_WIDER, 1),
+    (_DEEPER, _WIDER),
+    (_WIDER, _DEEPER),
+]
+_PATHS = np.cumsum(_MOVES, axis=1)
 
-Corners = tuple[tuple[int, int, int, int], tuple[float, float, float, float]]
+Single = np.float32
+Corners = tuple[tuple[int, int, int, int], tuple[Single, Single, Single, Single]]
 _vectorised = functools.partial(inlined, fastmath=True)
 
 
@@ -43,63 +57,63 @@ def _twice(rows: Array) -> Array:
     return flat
 
 
-@inlined
-def _cell(share: float, nodes: int) -> tuple[int, float]:
-    place = share * (nodes - 1)
+@_vectorised
+def _cell(share: float, nodes: int) -> tuple[int, Single]:
+    place = Single(share) * Single(nodes - 1)
     node = min(int(place), nodes - 2)
-    return node, place - node
+    return node, place - Single(node)
 
 
-@inlined
+@_vectorised
 def corners(shares: Array, side: int) -> Corners:
     """The nodes and weights of the tetrahedron around a window: half the reads of a whole cell."""
     i, x = _cell(shares[3 * side], NODES[0])
     j, y = _cell(shares[3 * side + 1], NODES[1])
     k, z = _cell(shares[3 * side + 2], NODES[2])
-    wider, deeper = NODES[1] * NODES[2], NODES[2]
+    first = (i * NODES[1] + j) * NODES[2] + k
+    order = np.uint64(
+        (x >= y) + 2 * (y >= z) + 4 * (x >= z)
+    )  # a table, since branches would be guessed wrong
     most, least = max(x, y, z), min(x, y, z)
     middle = x + y + z - most - least
-    first = i * wider + j * deeper + k
-    last = first + wider + deeper + 1
-    second = first + (wider if x == most else deeper if y == most else 1)
-    third = last - (1 if z == least else deeper if y == least else wider)
-    return (first, second, third, last), (1 - most, most - middle, middle - least, least)
+    nodes = first, first + _PATHS[order, 0], first + _PATHS[order, 1], first + _WIDER + _DEEPER + 1
+    return nodes, (Single(1) - most, most - middle, middle - least, least)
 
 
 @_vectorised
-def blend(table: Array, around: Corners, stride: int = 1, offset: int = 0) -> np.float32:
+def blend(table: Array, around: Corners, stride: int = 1, offset: int = 0) -> Single:
     """A table's value at a window."""
     (a, b, c, d), weights = around
-    at, single = np.uint64, np.float32
-    value: np.float32 = (
-        single(weights[0]) * table[at(a * stride + offset)]
-        + single(weights[1]) * table[at(b * stride + offset)]
-        + single(weights[2]) * table[at(c * stride + offset)]
-        + single(weights[3]) * table[at(d * stride + offset)]
+    at = np.uint64
+    value: Single = (
+        weights[0] * table[at(a * stride + offset)]
+        + weights[1] * table[at(b * stride + offset)]
+        + weights[2] * table[at(c * stride + offset)]
+        + weights[3] * table[at(d * stride + offset)]
     )
     return value
 
 
-@inlined
+@_vectorised
 def _metres(shares: Array, place: int) -> float:
     return float(LOW[place] + _SPAN[place] * shares[place])
 
 
 @_vectorised
-def _from_side(light: Light, around: Corners, escaping: np.float32, side: int, sensor: int) -> np.float32:
+def _from_side(light: Light, around: Corners, escaping: Single, side: int, sensor: int) -> Single:
     place = SENSORS - side * SENSORS_A_SIDE + sensor
-    lux: np.float32 = blend(light.lux, around, ROW, place) - escaping * light.escape[np.uint64(place)]
+    lux: Single = blend(light.lux, around, ROW, place) - escaping * light.escape[np.uint64(place)]
     return lux
 
 
 @_vectorised
-def _escaping(light: Light, shares: Array, around: Corners, side: int, total: np.float32) -> np.float32:
-    return np.float32(_metres(shares, 3 * side)) * (total - blend(light.mean, around))
+def _escaping(light: Light, shares: Array, around: Corners, side: int, total: Single) -> Single:
+    return Single(_metres(shares, 3 * side)) * (total - blend(light.mean, around))
 
 
 @_vectorised
-def performance(light: Light, loads: Array, shares: Array, lux: Array) -> tuple[float, float, float]:
-    """Load, cost and daylight. `loads` is by side and node. `lux` is filled too, unless it is empty."""
+def performance(light: Light, loads: Array, shares: Array, lux: Array | None) -> tuple[float, float, float]:
+    """Load, cost and daylight. `loads` is by side and node. `lux`, if given, is filled too."""
     north, east, south, west = corners(shares, 0), corners(shares, 1), corners(shares, 2), corners(shares, 3)
     load = blend(loads[0], north) + blend(loads[1], east) + blend(loads[2], south) + blend(loads[3], west)
 
@@ -110,27 +124,36 @@ def performance(light: Light, loads: Array, shares: Array, lux: Array) -> tuple[
         cost += window * WINDOW_HEIGHT * (geometry.GLASS_COST - geometry.WALL_COST)
         cost += shades * geometry.SHADE_COST
 
-    mean, single = light.mean, np.float32
+    mean = light.mean
     total = blend(mean, north) + blend(mean, east) + blend(mean, south) + blend(mean, west)
     out_north, out_east = _escaping(light, shares, north, 0, total), _escaping(light, shares, east, 1, total)
     out_south, out_west = _escaping(light, shares, south, 2, total), _escaping(light, shares, west, 3, total)
-    lit = single(0)
+    lit = Single(0)
     for sensor in range(SENSORS):
         level = _from_side(light, north, out_north, 0, sensor) + _from_side(light, east, out_east, 1, sensor)
         level += _from_side(light, south, out_south, 2, sensor) + _from_side(light, west, out_west, 3, sensor)
-        if len(lux):
+        if lux is not None:
             lux[sensor] = level
-        share = single(0.5) + (level - single(TARGET_LUX)) * single(1 / (SPREAD * TARGET_LUX))
-        lit += min(max(share, single(0)), single(1))
+        share = Single(0.5) + (level - Single(TARGET_LUX)) * Single(1 / (SPREAD * TARGET_LUX))
+        lit += min(max(share, Single(0)), Single(1))
     return float(load), cost, float(lit) / SENSORS
 
 
 @kernel
-def appraise(light: Light, loads: Array, designs: Floats, objectives: Floats, lux: Floats) -> None:
+def appraise(light: Light, loads: Array, designs: Floats, objectives: Floats) -> None:
     """Write the `performance` of each row of shares."""
     for row, shares in enumerate(designs):
-        figures = performance(light, loads, shares, lux[row])
+        figures = performance(light, loads, shares, None)
         objectives[row, 0], objectives[row, 1], objectives[row, 2] = figures
+
+
+@kernel
+def illuminances(light: Light, loads: Array, designs: Floats) -> Floats:
+    """For each row of shares, the lux at each sensor."""
+    lux = np.empty((len(designs), SENSORS))
+    for row, shares in enumerate(designs):
+        performance(light, loads, shares, lux[row])
+    return lux
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def start(data: Data, state: Array, brief: int, chance: Array) -> None:
     _appraise(data, state)
 
 
-@inlined
+@functools.partial(inlined, fastmath=True)
 def transition(data: Data, state: Array, action: Array, chance: Array) -> tuple[float, bool]:
     before = state[UTILITY]
     for place in range(PARAMETERS):
@@ -64,7 +65,7 @@ def transition(data: Data, state: Array, action: Array, chance: Array) -> tuple[
     return state[UTILITY] - before, False
 
 
-@inlined
+@functools.partial(inlined, fastmath=True)
 def observe(data: Data, state: Array, observation: Array) -> None:
     for place in range(BRIEF):
         observation[place] = min(max(2 * state[place] - 1, -1.0), 1.0)

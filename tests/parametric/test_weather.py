@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import numpy as np
+import pvlib
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from design_envs.weather import BUILT_IN, read_weather
+from design_envs.weather.built_in import from_source
+
+SAMPLES = Path(__file__).parents[3] / "shared" / "samples" / "weather"
+SOURCE = read_weather("greensboro")
+PLACE = "LOCATION,Greensboro,NC,USA,TMY3,723170,36.1,-79.95,-5.0,273.0"
+NOON_1_JULY = 181 * 24 + 12
+
+
+def year():
+    days = np.arange("2001-01-01", "2002-01-01", dtype="datetime64[D]").repeat(24).tolist()
+    hours = zip(days, *(values.tolist() for values in SOURCE[2:6]), strict=True)
+    return [
+        [1990 + day.month, day.month, day.day, hour % 24 + 1, 0, "?9", heat, *[9] * 6, *sun, 999999, 9999]
+        for hour, (day, heat, *sun) in enumerate(hours)
+    ]
+
+
+def text_of(rows, place=PLACE):
+    header = [place, 'COMMENTS 1,"Für alle, never closed', "DATA PERIODS,1,1,Data,Sunday, 1/ 1,12/31"]
+    return "\n".join([*header, *(",".join(map(str, row)) for row in rows), ""])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "site.epw").write_bytes(text.encode(encoding))
+        return read_weather(tmp_path / "site.epw")
+
+    return read
+
+
+def leap(rows):
+    return [*rows[: 59 * 24], *([2004, 2, 29, *row[3:]] for row in rows[:24]), *rows[59 * 24 :]]
+
+
+VARIANTS = {
+    "latin-1": lambda: (text_of(year()), "latin-1"),
+    "crlf, mark and blank lines": lambda: (text_of(year()).replace("\n", "\r\n\r\n"), "utf-8-sig"),
+    "leap year": lambda: (text_of(leap(year())),),
+    "extra fields": lambda: (text_of(year(), PLACE.replace("boro", "boro, Piedmont") + ",x,1,"),),
+    "spreadsheet": lambda: (text_of(year()).lower().replace(",", ";").replace(".", ","),),
+    "half hours": lambda: (text_of([row for row in year() for _ in range(2)]),),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_files_as_people_save_them_read_alike(read, variant):
+    climate = read(*VARIANTS[variant]())
+    assert_array_equal(climate[2:6], SOURCE[2:6])
+    assert_allclose(climate.sun, SOURCE.sun, atol=1e-5)
+    assert (climate.filled, climate.latitude) == (0, 36.1)
+
+
+@pytest.mark.parametrize("code", [9999, 999999, "", -999])
+def test_a_missing_value_is_estimated_and_never_used(read, code):
+    rows = year()
+    for day, fields in enumerate([[13], [14], [15], [14, 15], [13, 14, 15]]):
+        for field in fields:
+            rows[NOON_1_JULY + 24 * day][field] = rows[24 * day][field] = code
+    rows[NOON_1_JULY][6] = 99.9
+    climate = read(text_of(rows))
+    assert climate.filled == 17
+    assert climate.temperature[NOON_1_JULY] == pytest.approx(SOURCE.temperature[NOON_1_JULY], abs=6)
+    assert np.min(climate[3:6]) >= 0 and np.max(climate[3:6]) < 1100
+    assert_allclose(np.sum(climate[3:6], axis=1), np.sum(SOURCE[3:6], axis=1), rtol=1e-3)
+    assert climate.global_horizontal[NOON_1_JULY] == pytest.approx(SOURCE[3][NOON_1_JULY], rel=0.03)
+
+
+def test_files_that_cannot_be_trusted_name_the_cause(read):
+    rows = year()
+    gap = [[*row[:6], 99.9, *row[7:]] if row[1] == 3 else row for row in rows]
+    for text, cause in [
+        ("a,b\n1,2\n", "no LOCATION"),
+        (text_of(rows[:-24]), "0 rows for hour 1 of 31 December"),
+        (text_of(gap), "temperature on more than 14 days"),
+        (text_of([[*row[:13], 9999, 9999, 9999] for row in rows]), "lacks the global radiation"),
+        (text_of(rows, PLACE.replace("-79", "79")), "sunshine at night"),
+        (text_of([*rows[:5], rows[5][:9]]), "line 9 has 9 fields"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            read(text)
+    with pytest.raises(ValueError, match="neither a file nor one of greensboro"):
+        read_weather("atlantis")
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_built_in_climates_equal_their_sources_and_the_sun_fits_their_hours(name):
+    shipped, source = read_weather(name), from_source(name)
+    assert_array_equal(shipped[2:6], source[2:6])
+    assert_allclose(shipped.sun, source.sun, atol=1e-5)
+
+    def misfit(sun):
+        return abs(shipped[5] + shipped[4] * sun[:, 2].clip(0) - shipped[3]).mean()
+
+    assert misfit(shipped.sun) < min(misfit((shipped.sun + np.roll(shipped.sun, h, 0)) / 2) for h in (-1, 1))
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample files are not here")
+@pytest.mark.parametrize(("name", "total"), [("singapore", 1787), ("chicago", 1407), ("mannheim", None)])
+def test_real_files_agree_with_pvlib(name, total):
+    climate = read_weather(SAMPLES / f"{name}.epw")
+    with (SAMPLES / f"{name}.epw").open(encoding="latin-1") as file:
+        table, place = pvlib.iotools.read_epw(file)
+    assert_array_equal(climate[2:6], table[["temp_air", "ghi", "dni", "dhi"]].T)
+    assert climate.latitude == place["latitude"]
+    assert total in (None, round(climate.global_horizontal.sum() / 1000))
