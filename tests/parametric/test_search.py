@@ -147,3 +147,15 @@ def test_the_thesis_is_reproduced(tmp_path, capsys):
     assert means["1.0%"] > means["10.0%"] > means["30.0%"]
     assert not any(row["lost"] for row in study["mutation"] if "thesis" not in row["variant"])
     assert study["median_best"]["cube"]["hill-climbing"] == 29_791
+
+
+def test_the_best_known_placement_exists_and_overlaps_are_infeasible():
+    problem = load_problem("window-placement")
+    best = dict(
+        zip(problem.parameters, [True, 1.2, 1.2, 0.9, False, 5.2, 1.4, 0.8, True, 6.0, 2.0, 0.6], strict=True)
+    )
+    clash = best | {"used_1": True, "used_2": True, "centre_2": best["centre_1"]}
+    outside = best | {"used_1": True, "centre_1": 0.3, "width_1": 2.0}
+    figures, violations = problem.measure(np.array([problem.genes(each) for each in (best, clash, outside)]))
+    assert figures[0, 0] == pytest.approx(problem.optimum, abs=1e-3)
+    assert (violations > 0).tolist() == [False, True, True]

@@ -89,7 +89,7 @@ def tables(study: Study) -> list[Block]:
         best = (np.nanmin if goal == "min" else np.nanmax)(list(finals.values()))
         texts = {method: "none" if np.isnan(value) else f"{value:,.5g}" for method, value in finals.items()}
         shown = [Marked(texts[m]) if finals.get(m) == best else texts.get(m) for m in COMPARED]
-        rows.append([name, f"{goal} {objective}", BUDGETS[name], f"{optimum:,.5g}", *shown])
+        rows.append([f"{name}, {goal} {objective}", BUDGETS[name], f"{optimum:,.5g}", *shown])
     return [
         "The thesis ran 100 designs with 3% mutation on the cube. It found the largest volume, 29,791, three "
         "times in 100 generations, and lost it again. Its code had a sign error, so its curves are left out.",
@@ -100,7 +100,7 @@ def tables(study: Study) -> list[Block]:
         ),
         Table(
             f"The best design found: the median of {seeds} runs, at default settings",
-            ["Problem", "Goal", "Evaluations", "Best known", *COMPARED],
+            ["Problem", "Budget", "Best known", *COMPARED],
             rows,
         ),
     ]
