@@ -57,6 +57,8 @@ AGENTS = {
     "single-design": Entry("search.shading:SingleDesign", "One building for every brief of Shading-v0"),
     "paper-setting": Entry("search.shading:FixedSetting", "The paper's GA operators and rates"),
     "best-setting": Entry("search.shading:BestSetting", "The best fixed GA operators and rates"),
+    "best-known-room": Entry("search.oracles:BestKnownRoom", "Goes to the best known room for the brief"),
+    "known-front": Entry("search.oracles:KnownFront", "Proposes the best designs of Parametric-v0 at once"),
     "enumeration": Entry("search.players:Enumeration", "Every design, in shuffled order"),
     "random-search": Entry("search.players:RandomSearch", "Random designs, none twice"),
     "hill-climbing": Entry("search.players:HillClimbing", "Steepest ascent with restarts"),

@@ -1,7 +1,10 @@
 """The best design within limits and exclusions, as an integer program that is solved to a gap of 0."""
 
+import contextlib
+import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +24,19 @@ class Prices(NamedTuple):
 
     limits: Floats
     exclusions: Floats
+
+
+@contextlib.contextmanager
+def _solver_muted() -> Iterator[None]:
+    """The HiGHS in scipy 1.17 prints a debugging line from C++, which would spoil a command's JSON."""
+    saved = os.dup(1)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 1)
+        yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 class Program:
@@ -106,6 +122,7 @@ class Program:
             self._latest = gains.tobytes(), duals
         return self._latest[1]
 
+    @_solver_muted()
     def _solve(
         self, gains: Floats, options: Ints, barred: list[Ints], deadline: float
     ) -> tuple[Ints | None, bool]:

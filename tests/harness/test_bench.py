@@ -89,7 +89,7 @@ def test_without_an_extra_its_agents_are_skipped(tmp_path, monkeypatch, capsys):
         ("bench --out o --env CartPole-v1", "design environment"),
         ("bench --out o --agent qlearning", "'q-learning'"),
         ("bench --out o --seeds 0", "seeds"),
-        ("bench --out o --seeds two", "two"),
+        ("bench --out o --seeds two", "--seeds"),
         ("bench --out o --jobs 0", "jobs"),
         ("bench --out taken/o", "taken"),
         ("reproduce condo --backend other", "backend"),

@@ -14,7 +14,7 @@ from design_benchmarks.reports.boards import group
 from design_envs import env_ids
 
 SHIPPED = read_results(BASELINES)
-ORACLES = ("backward-induction", "bayes", "scan", "front-oracle")
+ORACLES = ("backward-induction", "bayes", "scan", "front-oracle", "best-known-room", "known-front")
 
 
 def test_the_baselines_cover_the_standard_suite_at_its_budgets():
@@ -36,7 +36,7 @@ def test_random_play_scores_zero_the_oracles_one_and_no_exact_score_more():
     for results in group(SHIPPED, "env").values():
         random = [result.score for result in results if result.agent == "random"]
         assert random == [0] * 5
-        if results[0].optimum in ("exact", "estimate"):
+        if results[0].optimum != "bound":
             assert max(r.score for r in results if r.reads_model) == pytest.approx(1, abs=1e-5)
     assert all(r.score == pytest.approx(1, abs=1e-5) for r in SHIPPED if r.agent in ORACLES)
     assert max(result.score for result in SHIPPED if result.evaluation == "exact") <= 1 + 1e-9

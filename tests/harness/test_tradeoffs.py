@@ -77,7 +77,7 @@ def test_the_oracle_scores_1_and_random_play_0(env_id, arguments):
     assert best.score == pytest.approx(1, abs=1e-5)
     assert best.random_return < 0.93 * best.optimal_return
     assert scorer.score(RandomPlay(env)).score == 0
-    assert 0 < abs(scorer.score(RandomPlay(env, seed=1)).score) < 0.1
+    assert 0 < abs(scorer.score(type("OwnDraws", (RandomPlay,), {})(env, seed=1)).score) < 0.1
 
 
 def test_unsuitable_environments_are_refused():

@@ -1,17 +1,12 @@
 """`design-envs select`: the best designs and the trade-offs of a catalogue."""
 
-import contextlib
 import dataclasses
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from design_benchmarks.terminal import JsonOption, progress, show, show_json
-
-_STDOUT = 1
 
 
 def select_command(
@@ -62,7 +57,7 @@ def select_command(
         Path(path).resolve() for path in (catalogue, listings, exclusions) if path
     ]:
         raise ValueError(f"--out would overwrite the input {out}; choose another name")
-    with progress("Searching") as report, _solver_muted():
+    with progress("Searching") as report:
         found = selection.select(
             loaded,
             weights=_assignments("--weight", weight) or None,
@@ -99,16 +94,3 @@ def _number(flag: str, text: str) -> float:
         return parse_number(text)
     except ValueError as error:
         raise ValueError(f"{flag}: {error}") from None
-
-
-@contextlib.contextmanager
-def _solver_muted() -> Iterator[None]:
-    """The HiGHS in scipy 1.17 prints a debugging line from C++, which would spoil the JSON."""
-    saved = os.dup(_STDOUT)
-    try:
-        with Path(os.devnull).open("w") as nowhere:
-            os.dup2(nowhere.fileno(), _STDOUT)
-        yield
-    finally:
-        os.dup2(saved, _STDOUT)
-        os.close(saved)

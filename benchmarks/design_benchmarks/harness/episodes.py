@@ -1,10 +1,12 @@
 """The seeded episodes that every agent shares."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from design_agents.agent import Agent
+from design_agents.random_play import RandomPlay
 from design_envs.core.arrays import Array, Bools, Floats
 from design_envs.core.host import TaskHost
 from design_envs.core.vector import DesignVectorEnv
@@ -20,12 +22,14 @@ class Played(NamedTuple):
     return_by_step: Floats  # the mean return so far
 
 
-def shared_batch(env: TaskHost, count: int, briefs: str) -> DesignVectorEnv:
+def shared_batch(env: TaskHost, count: int, briefs: str | Sequence[int]) -> DesignVectorEnv:
     return DesignVectorEnv(num_envs=count, **env.arguments(briefs=briefs))
 
 
-def play_episodes(env: TaskHost, agent: Agent, count: int, briefs: str) -> Played:
+def play_episodes(env: TaskHost, agent: Agent, count: int, briefs: str | Sequence[int]) -> Played:
     """Play the first `count` shared episodes at once, a row each."""
+    if type(agent) is RandomPlay:
+        agent = RandomPlay(agent.env)  # its draws are shared too, since its return is what a score of 0 means
     batch = shared_batch(env, count, briefs)
     observations, info = batch.reset(seed=FIRST_SEED)
     returns = np.zeros((count, *getattr(env.task.reward_space, "shape", ())))

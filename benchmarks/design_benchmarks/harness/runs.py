@@ -19,6 +19,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from design_agents.agent import Agent
+from design_agents.planning.agents import Planner
 from design_agents.registry import agent_class, make_agent
 from design_benchmarks.harness import sources
 from design_benchmarks.harness.episodes import play_episodes
@@ -29,7 +30,8 @@ from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.env import DesignEnv
 from design_envs.registry import REGISTRATION
 
-_MOST_CURVE_POINTS = 200
+# Points of a curve lie at least this share of the budget apart. Episodes cost more than an exact score.
+_EXACT_SPACING, _SAMPLED_SPACING = 0.02, 0.08
 
 AnyScorer = Scorer | TradeoffScorer
 
@@ -65,14 +67,16 @@ def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) ->
     env.spec = EnvSpec(run.env_id, kwargs=run.arguments, **REGISTRATION)
     _seed_everything(env, seed)
     on_loaded()
-    clock = _Clock()
+    clock, due = _Clock(), 0.0
     with budget.of(run.budget, sealed=not kind.reads_model):
         agent = make_agent(run.location, env, seed, **run.settings)
 
         def watch(_: int = 0) -> None:
-            steps = run.budget - int(budget.left[0])
-            if not result.curve or steps - result.curve[-1][0] >= run.budget / _MOST_CURVE_POINTS:
-                result.curve.append([steps, round(clock.pause(), 3), round(_score(rough, agent).score, 4)])
+            nonlocal due
+            if (steps := run.budget - int(budget.left[0])) >= due:
+                seconds, score = clock.pause(), _score(rough, agent)
+                result.curve.append([steps, round(seconds, 3), round(score.score, 4)])
+                due = steps + run.budget * (_EXACT_SPACING if score.exact else _SAMPLED_SPACING)
                 clock.resume()
 
         try:
@@ -80,7 +84,8 @@ def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) ->
         except BudgetSpent:
             result.note = "it was stopped at the end of its budget"
         result.steps = run.budget - int(budget.left[0])
-        if result.steps:
+        if result.steps > (result.curve[-1][0] if result.curve else 0):
+            due = 0
             watch()
     result.seconds, result.settings = clock.pause(), agent.settings
 
@@ -120,8 +125,11 @@ def _seed_everything(env: DesignEnv, seed: int) -> None:
 
 
 def _keep_design(env: DesignEnv, agent: Agent, result: Result) -> None:
+    briefs = [env.task.briefs["test"][0]]
+    if isinstance(agent, Planner):  # a plan holds for one brief
+        agent = type(agent)(DesignEnv(**env.arguments(briefs=briefs)), **agent.settings).learn()
     with budget.of():
-        state = play_episodes(env, agent, 1, "test").final_states[0]
+        state = play_episodes(env, agent, 1, briefs).final_states[0]
     encoded = io.BytesIO()
     env.task.picture(state).save(encoded, "WEBP", quality=70)
     result.design, result.picture = env.task.describe(state), base64.b64encode(encoded.getvalue()).decode()

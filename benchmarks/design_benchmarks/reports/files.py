@@ -17,7 +17,10 @@ _METHOD = (
     "and the gap is the mean shortfall from 1. Low and high bound a 95% stratified bootstrap interval, which "
     "with few seeds tends to be too narrow."
 )
-_GALLERY_STYLE = ".gallery { display: grid; grid-template-columns: 1fr 1fr; column-gap: 1rem; }"
+_GALLERY_STYLE = """
+body:has(.app.gallery) { max-width: 66rem; }
+.gallery { display: grid; grid-template-columns: 1fr 1fr; column-gap: 1rem; }
+"""
 _GALLERY_SCRIPT = """
 root.classList.add("gallery");
 for (const [picture, caption] of data) {

@@ -14,6 +14,8 @@ from design_benchmarks.reports.statistics import estimate, interquartile_mean, p
 from design_benchmarks.reports.tables import Standings
 from design_envs.core.arrays import Floats
 
+_LOG_TICKS = [float(f"{digit}e{power}") for power in range(-3, 7) for digit in (1, 3)]
+
 
 def colours_for(agents: Sequence[str]) -> dict[str, str]:
     return {agent: COLOURS[place % len(COLOURS)] for place, agent in enumerate(agents)}
@@ -55,7 +57,7 @@ def learning_curves(results: Sequence[Result], names: Mapping[str, str]) -> list
         height=360,
     )
     plot.update_xaxes(title_text="Steps", rangemode="tozero", col=1)
-    plot.update_xaxes(title_text="Seconds", type="log", dtick=1, col=2)
+    plot.update_xaxes(title_text="Seconds", type="log", tickvals=_LOG_TICKS, col=2)
     return [plot.update_yaxes(title_text="Score", col=1)]
 
 
@@ -76,7 +78,7 @@ def search_curves(results: Sequence[Result], names: Mapping[str, str]) -> list[B
             1,
         )
     figure("The best so far: the mean of the seeds, and their range", "Evaluations", "Return", 360, plot)
-    return [plot.update_xaxes(type="log", dtick=1)]
+    return [plot.update_xaxes(type="log", tickvals=_LOG_TICKS)]
 
 
 def _seeds_line(plot: Any, x: Floats, seeds: Floats, name: str, colour: str, column: int) -> None:
