@@ -54,7 +54,7 @@ def wheel(fitness: Floats, violations: Floats) -> Floats:
         return np.ones(len(fitness))
     least, most = fitness[eligible].min(), fitness[eligible].max()
     if least == most:
-        return eligible.astype(float)
+        return np.asarray(eligible, float)
     shift = 0 if least >= 0 else FLOOR * (most - least) - least
     return np.asarray(np.where(eligible, fitness + shift, 0.0))
 

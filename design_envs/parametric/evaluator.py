@@ -120,7 +120,7 @@ class Evaluator:
                 for batch, result in self._attempts(genes, batches):
                     if not isinstance(result, str) or len(batch) == 1:
                         figures[batch] = np.nan if isinstance(result, str) else result
-                        self._record(genes[batch], figures[batch], result)
+                        self._record(genes.take(batch, axis=0), figures.take(batch, axis=0), result)
                     else:  # some design in the batch is at fault: find out which
                         pending += np.array_split(batch, 2 if self._has_worked else len(batch))
         except BaseException:
@@ -129,7 +129,7 @@ class Evaluator:
 
     def _attempts(self, genes: Floats, batches: list[Ints]) -> Iterator[tuple[Ints, Attempt]]:
         if not self.jobs:
-            return ((batch, attempt(self.problem, genes[batch])) for batch in batches)
+            return ((batch, attempt(self.problem, genes.take(batch, axis=0))) for batch in batches)
         self._workers = self._workers or Workers(self.problem, self.jobs)
         attempts = self._workers.attempts([genes[batch] for batch in batches])
         return ((batches[place], result) for place, result in attempts)

@@ -107,7 +107,8 @@ class _Line:
         if len(kinds) > 1 or kinds[0] == CHOICE:
             raise ValueError(f"{method} needs a problem with one parameter, whose values have an order")
         span = float(self._high[0] - self._low[0])
-        self.last, self._step = (steps, span / steps) if kinds[0] == REAL else (int(span), 1)
+        self.last = steps if kinds[0] == REAL else int(span)
+        self._step: float = span / steps if kinds[0] == REAL else 1.0
 
     def rank(self, place: int) -> Generator[Floats, Outcome, tuple[float, float]]:
         return (yield np.minimum(self._low + place * self._step, self._high)[None]).rank()
