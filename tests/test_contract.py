@@ -313,6 +313,14 @@ def test_the_native_batch_equals_sync_vector_env(case, mode):
             reset(9, np.array([True, False, False, step == 23]))
 
 
+@cases(lambda case: case.make().task.branches_on_action)
+def test_a_large_batch_equals_a_small_one(case):
+    large, small = case.make_vec(100, autoreset_mode="SameStep"), case.make_vec(5, autoreset_mode="SameStep")
+    large.reset(seed=0), small.reset(seed=95)
+    for actions in batches(large, 100, 150):
+        assert_same([part[95:] for part in large.step(actions)[:4]], small.step(actions[95:])[:4])
+
+
 @cases()
 def test_max_episode_steps_shortens_a_batch_as_it_does_one_env(case):
     ours = case.make_vec(2, max_episode_steps=2)

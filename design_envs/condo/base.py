@@ -29,6 +29,7 @@ _OPTIONS, _HORIZON, _EFFORT = 35, 100, 0.002
 class CatalogueTask(FiniteTask):
     """A task whose state starts with a partial design from a catalogue."""
 
+    branches_on_action = True
     state_dtype: type[np.generic] = np.uint32
     # Past this many outcomes the exact model is not built, and the optimum is a bound.
     exact_outcomes = 50_000_000

@@ -46,6 +46,8 @@ class Episodes:
         self._observation_layout = _layout(observation_space, size)
         self._reward_layout = ((size,), np.dtype(np.float64)) if rewards is None else _layout(rewards, size)
         self._mask_shape = (size, int(actions.n) if isinstance(actions, spaces.Discrete) else 0)
+        ordering_pays = task.branches_on_action and self._mask_shape[1] <= 8 and size >= 64
+        self._order = np.arange(size + 1 if ordering_pays else 0)
         self._bind()
 
     def _bind(self) -> None:
@@ -56,7 +58,7 @@ class Episodes:
         self._advance = entry_point(loop.compile_loop(self.rules, *widths), *examples)
 
     def _steady_arguments(self, brief_pool: Ints) -> tuple[Any, ...]:
-        rows = (self.states, self.streams, self.clocks, self.briefs)
+        rows = (self.states, self.streams, self.clocks, self.briefs, self._order)
         return (self.task.data, self.horizon, brief_pool, *_bounds(self.task.action_space), *rows)
 
     def __getstate__(self) -> dict[str, Any]:

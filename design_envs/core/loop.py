@@ -4,9 +4,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.core.chance import below
-from design_envs.core.compiled import specialise
+from design_envs.core.compiled import inlined, specialise
 from design_envs.core.task import Rules
 
 # What a call is to do.
@@ -50,9 +52,19 @@ def _allow_all(data: Any, state: Array, allowed: Array) -> None:
         allowed[action] = 1
 
 
+@inlined
+def _order_by_action(actions: Ints, lowest: int, highest: int, order: Ints) -> None:
+    """List the episodes action by action, without a branch. `order` needs one spare place."""
+    placed = np.uint64(0)
+    for action in range(lowest, highest + 1):
+        for i in range(len(actions)):
+            order[placed] = i
+            placed += np.uint64(actions[i] == action)
+
+
 def _advance(
     job: int,
-    steady: tuple[Any, int, Ints, Array, Array, Array, Array, Ints, Ints],
+    steady: tuple[Any, int, Ints, Array, Array, Array, Array, Ints, Ints, Ints],
     actions: Array,
     observations: Array,
     rewards: Array,
@@ -61,7 +73,7 @@ def _advance(
     masks: Array,
 ) -> int:
     # Tests of `ndim` cost nothing: numba settles them when it compiles.
-    data, horizon, brief_pool, lowest, highest, states, streams, clocks, briefs = steady
+    data, horizon, brief_pool, lowest, highest, states, streams, clocks, briefs, order = steady
     if job != START_CHOSEN:
         stray = DONE
         if actions.ndim == 1:
@@ -80,7 +92,10 @@ def _advance(
         return DONE
 
     assert streams.shape[1] == 1  # lets the compiler drop what draws do for scripts
-    for i in range(len(clocks)):
+    if actions.ndim == 1 and len(order) and job != START_CHOSEN:
+        _order_by_action(actions, lowest[0], highest[0], order)
+    for turn in range(len(clocks)):
+        i = np.uint64(order[turn] if len(order) else turn)
         state, chance = states[i], streams[i]
         terminated = truncated = False
         if clocks[i] >= 0 and job != START_CHOSEN:

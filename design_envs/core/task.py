@@ -60,6 +60,9 @@ class Task:
     action_names: tuple[str, ...] = ()
     briefs: Mapping[str, Sequence[int]] = {"train": (0,), "test": (0,)}  # disjoint, where there are any
     optimum_kind: OptimumKind | None = None
+    # If the transition is a few branches on the action, a batch is stepped action by action, so that the
+    # processor guesses them right. Each episode has its own stream, so the order changes no result.
+    branches_on_action: bool = False
     searches: bool = False  # a step is an evaluation, and the return so far is the best found so far
     test_episodes: int = 1000  # for a score that cannot be computed exactly
 
