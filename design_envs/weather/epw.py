@@ -65,12 +65,12 @@ def _records(path: Path, rows: Rows) -> Floats:
     hours: list[int] = []
     readings = []
     for where, cells in rows:
-        if not hours and not cells[0].isdigit():
+        if not hours and not cells[0][:1].isdigit():
             continue  # the header
         if len(cells) <= FIELDS[-1]:
             raise ValueError(f"{where} has {len(cells)} fields, too few for an hour of weather")
         try:
-            month, day, hour = map(int, cells[1:4])
+            month, day, hour = (int(_number(cell)) for cell in cells[1:4])
             if (month, day) != (2, 29):
                 if not 1 <= hour <= 24:
                     raise ValueError(f"hours run from 1 to 24, not {hour}")

@@ -48,6 +48,7 @@ VARIANTS = {
     "extra fields": lambda: (text_of(year(), PLACE.replace("boro", "boro, Piedmont") + ",x,1,"),),
     "spreadsheet": lambda: (text_of(year()).lower().replace(",", ";").replace(".", ","),),
     "half hours": lambda: (text_of([row for row in year() for _ in range(2)]),),
+    "decimal dates": lambda: (text_of([[*map(float, row[:4]), *row[4:]] for row in year()]),),
 }
 
 
