@@ -111,6 +111,8 @@ class Agent:
 
     def weights(self) -> dict[str, Array]:
         """All that was learnt."""
+        if type(self).train is not Agent.train:
+            raise NotImplementedError(f"{type(self).__name__} needs weights() and set_weights() to be saved")
         return {}
 
     def set_weights(self, weights: dict[str, Array]) -> None:

@@ -1,11 +1,12 @@
-"""The condo environments, one at a time and in batches, and a warm start."""
+"""The condo environments, one at a time and in batches, and warm starts: theirs and the slowest."""
 
 import subprocess
 import sys
 
+from design_envs import env_ids
 from timing import BATCH_GOALS, Row, batch_row, race, single_row
 
-START = "import gymnasium, design_envs; e = gymnasium.make('DesignEnvs/Condo-v0'); e.reset(); e.step(0)"
+START = "import gymnasium, design_envs; e = gymnasium.make({!r}); e.reset(); e.step(e.action_space.sample())"
 
 
 def rows():
@@ -14,8 +15,11 @@ def rows():
             yield single_row(name, **options)
             for size in BATCH_GOALS:
                 yield batch_row(name, size, **options)
-    ours, bare = race(*(lambda code=code: run(code) for code in (START, "import gymnasium")), rounds=7)
-    yield Row("Condo-v0, warm start", ours, "s", "import gymnasium", bare, 1 / 6)
+    programs = ["import gymnasium", *map(START.format, env_ids())]
+    bare, *starts = race(*(lambda code=code: run(code) for code in programs), rounds=4)
+    by_id = dict(zip(env_ids(), starts, strict=True))
+    for env_id in "DesignEnvs/Condo-v0", max(by_id, key=by_id.get):
+        yield Row(f"{env_id.split('/')[1]}, warm start", by_id[env_id], "s", "import gymnasium", bare, 1 / 6)
 
 
 def run(code):

@@ -19,7 +19,7 @@ def rows() -> Iterator[Row]:
     yield single_row("ShadedRoom-v0")
     yield wide_row("ShadedRoom-v0")
     yield wide_row("Parametric-v0")
-    yield single_row("Parametric-v0", 2000)._replace(goal=None)  # its evaluator is the user's Python
+    yield single_row("Parametric-v0", 2000)
     yield from map(genetic_row, ("cuboids", "colour"))
 
 

@@ -44,7 +44,7 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
             actions: Any = self._action
             actions[0] = action
         else:
-            actions = [action]
+            actions = action[None] if type(action) is np.ndarray else [action]
         observations, rewards, terminations, truncations, masks = self.episodes.step(
             actions, STEP, self._outputs
         )

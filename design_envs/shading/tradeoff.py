@@ -16,6 +16,7 @@ from design_envs.shading.briefs import Scale, merits, scale_of
 from design_envs.shading.building import Building
 from design_envs.shading.edits import Edits, action_names, apply, described, edits_of, mark_genes, mask
 from design_envs.shading.factors import GENES, Factors, performance_of
+from design_envs.weather import Weather
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -70,23 +71,25 @@ class MOShading(Task):
 
     ## Reward
     Stopping pays the merits of thermal transfer, cost and daylight. Edits pay nothing.
-    `task.objectives(reward)` turns merits back into W/m², cost and a share of the floor.
+    `task.objectives(reward)` turns merits back into thermal transfer, cost and a share of the floor.
 
     ## Episode end
     Stopping terminates. The horizon truncates.
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
+    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
     - `horizon`: the most steps in an episode.
     """
 
     rules = Rules(start, transition, observe, mask)
     data: Data
     state_size = GENES + 1
+    optimum_kind = "exact"  # of the front
 
-    def __init__(self, building: Changes = None, horizon: int = 24) -> None:
+    def __init__(self, building: Changes = None, weather: Weather | None = None, horizon: int = 24) -> None:
         self.horizon = checks.horizon(horizon)
-        self.building = Building(building)
+        self.building = Building(building, weather)
         self.data = Data(self.building.factors, scale_of(self.building.factors), edits_of(self.building))
         self.action_names = action_names(self.building)
         self.action_space = spaces.Discrete(len(self.action_names))
@@ -121,7 +124,7 @@ class MOShading(Task):
     def text(self, state: Array) -> str:
         from design_envs.shading.views import design_text
 
-        return design_text(self.describe(state))
+        return design_text(self.describe(state), self.building.heat_unit)
 
     def picture(self, state: Array) -> Image:
         from design_envs.shading.views import design_picture

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import example_tasks  # noqa: F401
-from design_agents import load_agent, make_agent
+from design_agents import Agent, load_agent, make_agent
 from design_agents.store import write_store
 
 SMALL = {"n_envs": 4, "n_steps": 16, "batch_size": 32}
@@ -105,6 +105,16 @@ def test_backward_induction_counts_the_steps_left():
     assert [agent.predict(2, start=start) for start in (True, False, False, True)] == [0, 0, 1, 0]
     with pytest.raises(ValueError, match="start=True"):
         agent.predict(2)
+
+
+def test_an_agent_that_would_lose_what_it_learnt_is_not_saved(tmp_path):
+    class Forgetful(Agent):
+        def train(self, steps, watch):
+            self.table = [0]
+
+    with pytest.raises(NotImplementedError, match="needs weights"):
+        Forgetful(paper()).learn(1).save(tmp_path / "agent.npz")
+    assert not any(tmp_path.iterdir())
 
 
 def test_mistakes_are_named(tmp_path):

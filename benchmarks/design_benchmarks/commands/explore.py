@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from design_benchmarks.commands.optimize import _pairs
+from design_benchmarks.commands.options import named_values
 from design_benchmarks.terminal import JsonOption, progress, show, show_json
 
 Names = list[str] | None
@@ -47,7 +47,7 @@ def explore_command(
         raise ValueError("--out and --table must each name a file of their own, or one would be lost")
     from design_benchmarks.explorer import explore
 
-    options = {"building": building, "weather": weather} | _pairs("--argument", argument)
+    options = {"building": building, "weather": weather} | named_values("--argument", argument)
     with progress("Clustering") as report:
         found = explore(
             designs,

@@ -1,14 +1,14 @@
 """`design-envs optimize`."""
 
 import contextlib
-import json
 import sys
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from design_benchmarks.commands.options import named_values
 from design_benchmarks.terminal import JsonOption, progress, show, show_json
 
 WORTH_MORE_CORES = 20.0  # seconds
@@ -45,7 +45,7 @@ def optimize_command(
 
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise ValueError(f"--out must name a .csv file, not {out}")
-    settings, is_users = _pairs("--setting", setting), ":" in problem or problem.endswith(".py")
+    settings, is_users = named_values("--setting", setting), ":" in problem or problem.endswith(".py")
     for name in settings.keys() & {*optimize.__annotations__}:
         raise ValueError(f"{name} is not a setting of a method")
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def optimize_command(
     began = time.perf_counter()
     with contextlib.redirect_stdout(sys.stderr), progress("Searching") as report:
         loaded = load_problem(
-            problem, **_pairs("--argument", argument), **({"weather": weather} if weather else {})
+            problem, **named_values("--argument", argument), **({"weather": weather} if weather else {})
         )
         # A user's model gets a process of its own, so that even a hard crash costs just one design.
         workers = int(is_users) if jobs is None else jobs
@@ -86,17 +86,3 @@ def optimize_command(
         slow = is_users and jobs is None and time.perf_counter() - began > WORTH_MORE_CORES
         hint = ["If designs can be evaluated side by side, --jobs -1 uses every core."] * slow
         show([*tables(result), f"Wrote the designs to {out}, and the graph of the search to {page}", *hint])
-
-
-def _pairs(option: str, texts: list[str] | None) -> dict[str, Any]:
-    """A value is JSON where it can be, and otherwise text."""
-    pairs = {}
-    for text in texts or ():
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise ValueError(f"{option} takes NAME=VALUE, not {text!r}")
-        try:
-            pairs[name.replace("-", "_")] = json.loads(value)
-        except json.JSONDecodeError:
-            pairs[name.replace("-", "_")] = value
-    return pairs
