@@ -1,4 +1,4 @@
-"""Two jobs beside one, on the standard suite's first task."""
+"""Two jobs beside one, on one task of the standard suite."""
 
 import tempfile
 
@@ -9,7 +9,7 @@ from timing import Row, seconds
 def rows():
     def run(jobs):
         with tempfile.TemporaryDirectory() as out:
-            bench(out, "standard", envs=["Condo-v0"], seeds=10, jobs=jobs)
+            bench(out, "standard", envs=["ShadedRoom-v0"], seeds=8, jobs=jobs)
 
     two, one = (seconds(lambda jobs=jobs: run(jobs)) for jobs in (2, 1))
-    yield Row("bench on Condo-v0, 10 seeds, two jobs", two, "s", "one job", one, 1.7)
+    yield Row("`bench` on ShadedRoom-v0, 8 seeds, two jobs", two, "s", "one job", one, 1.7)

@@ -28,7 +28,7 @@ def main(areas: list[str]) -> int:
     misses = 0
     for area in areas or AREAS:
         for row in importlib.import_module(area).rows():
-            missed = row.goal is not None and row.ratio < row.goal
+            missed = row.goal is not None and bool(row.ratio < row.goal)
             misses += missed
             goal = "" if row.goal is None else f"{row.goal:.3g}×" + " missed" * missed
             ratio = figure(row.ratio, "×").replace(" ", "")

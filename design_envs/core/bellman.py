@@ -93,7 +93,7 @@ def _values_for(model: FiniteModel, values: Any) -> Floats:
 
 @kernel
 def _action_values(dynamics: Dynamics, values: Floats, gamma: float) -> Floats:
-    table = np.empty(dynamics.rewards.shape)
+    table = np.empty_like(dynamics.rewards)
     for state in range(table.shape[0]):
         for action in range(table.shape[1]):
             table[state, action] = action_value(dynamics, state, action, values, gamma)

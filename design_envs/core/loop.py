@@ -95,7 +95,7 @@ def _advance(
     if actions.ndim == 1 and len(order) and job != START_CHOSEN:
         _order_by_action(actions, lowest[0], highest[0], order)
     for turn in range(len(clocks)):
-        i = np.uint64(order[turn] if len(order) else turn)
+        i = np.uint64(order[turn] if len(order) else turn)  # type: ignore[assignment]
         state, chance = states[i], streams[i]
         terminated = truncated = False
         if clocks[i] >= 0 and job != START_CHOSEN:
