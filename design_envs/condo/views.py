@@ -43,7 +43,7 @@ def design_picture(catalogue: Catalogue, chosen: Sequence[int | None], caption: 
     else:
         _draw_layers(canvas, colours)
 
-    canvas.text(350, 28, caption, 18, room=350)
+    canvas.text(350, 28, caption, 18 if len(caption) < 36 else 13, room=350)
     first = min(max(len(chosen) - _ROWS + 1, 0), max(len(colours) - _ROWS, 0))
     for row, component in enumerate(range(first, len(colours))[:_ROWS]):
         y, on_table = 64 + 32 * row, component == len(chosen) - 1

@@ -29,11 +29,14 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         # only to the runtime and to the symbols of `hashing`.
         rtsys.initialize(context)
         try:
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
         except Exception:
             # A damaged file, or one that names a type from a vanished module, would fail for good.
             self.flush()
             return None
+        # Two processes that save at once can leave one signature's code under another's entry.
+        wanted = tuple(getattr(signature, "args", signature))
+        return found if found is not None and found.signature.args == wanted else None
 
 
 def kernel(function: Function, **options: Any) -> Function:

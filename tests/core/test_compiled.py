@@ -76,3 +76,14 @@ print(round(varied("a")), sum(varied.stats.cache_misses.values()))
 """)
     outputs = [subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path).split() for _ in range(2)]
     assert outputs == [[b"5", b"1"], [b"5", b"0"]]
+
+
+def test_code_under_the_wrong_entry_is_not_used(tmp_path):
+    code = "from design_envs.core.compiled import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+    (tmp_path / "main.py").write_text(code + "print(twice(1), twice(1.25))")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for _ in range(2):
+        printed = subprocess.check_output([sys.executable, "main.py"], cwd=tmp_path, env=environment)
+        assert printed.split() == [b"2", b"2.5"]
+        for_whole_numbers, for_reals = sorted(tmp_path.rglob("*.nbc"))
+        for_reals.write_bytes(for_whole_numbers.read_bytes())

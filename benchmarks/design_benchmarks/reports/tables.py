@@ -104,6 +104,7 @@ class Standings:
             mean_return, seconds = np.mean([(run.mean_return, run.seconds) for run in good], axis=0)
             row = [name, scores.mean(), scores.min(), scores.max(), mean_return, seeds]
             rows.append([*row, max(run.steps for run in good), seconds, good[0].evaluation])
+        rows.sort(key=lambda row: np.inf if row[4] is None else -row[4])
         columns = ["Agent", "Score", "Worst", "Best", "Return", "Seeds", "Steps", "Seconds", "Scored by"]
         return Table(self.task_names[env], columns, rows)
 
