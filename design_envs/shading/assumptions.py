@@ -82,9 +82,12 @@ _RANGES = {
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise ValueError(f"{path} is not a TOML file in UTF-8: {error}") from None
+    if not entries:
+        raise ValueError(f"{path} has no entries; for the default building, give no file")
+    return entries
 
 
 _DEFAULTS = _read(DATA / "building.toml")

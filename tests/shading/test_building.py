@@ -129,6 +129,12 @@ def test_new_costs_need_no_rays(tmp_path, monkeypatch):
     assert not (tmp_path / "cache").exists()
 
 
+def test_an_empty_file_is_not_taken_for_the_default_building(tmp_path):
+    (tmp_path / "own.toml").touch()
+    with pytest.raises(ValueError, match="has no entries"):
+        Building(tmp_path / "own.toml")
+
+
 def test_new_dimensions_are_computed_once_and_a_damaged_cache_again(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("DESIGN_ENVS_CACHE", str(tmp_path))
     changes = {"cell_size": 12, "window_heights": [2], "rotations": 4, "glazings": [PLAIN_GLASS]}
