@@ -1,7 +1,6 @@
 """A catalogue of building components, and the utility of a design made from it."""
 
 import functools
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -36,11 +35,6 @@ class Catalogue:
     def sizes(self) -> Ints:
         """The number of options of each component."""
         return np.diff(self.starts)
-
-    @property
-    def design_count(self) -> int:
-        """The number of designs, before exclusions."""
-        return math.prod(self.sizes.tolist())
 
     @functools.cached_property
     def component_of(self) -> Ints:

@@ -8,6 +8,7 @@ from PIL.Image import Image
 
 from design_envs.condo.catalogue import Catalogue
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, PAPER, Canvas
+from design_envs.text import printable
 
 _ROWS = 6  # components and metrics that fit in a picture
 _BUILDING_PARTS = ("Heating source", "Heating type", "Construction", "Roof", "Flooring", "Cladding")
@@ -28,7 +29,7 @@ def design_text(catalogue: Catalogue, chosen: Sequence[int | None], caption: str
         lines.append(f"{marker} {name:<{width}}  {_option_name(catalogue, chosen, component)}")
     totals = catalogue.figures[_known(chosen)].sum(axis=0)
     lines.append(", ".join(f"{m} {_figure(t)}" for m, t in zip(catalogue.metrics, totals, strict=True)))
-    return "".join("".join(filter(str.isprintable, line)) + "\n" for line in lines)
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def design_picture(catalogue: Catalogue, chosen: Sequence[int | None], caption: str) -> Image:

@@ -8,17 +8,14 @@ from PIL.Image import Image
 
 from design_envs.core.arrays import Floats
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, PAPER, Canvas
+from design_envs.text import printable
 
 _MOST_LABELS = 24
 
 
-def _printable(name: str) -> str:
-    return "".join(filter(str.isprintable, name))
-
-
 def walk_text(stages: Sequence[str], matrix: Floats, state: int, source: str) -> str:
-    names = list(map(_printable, stages))
-    lines = [f"In {names[state]}. Rewards from the {_printable(source)}:"]
+    names = list(map(printable, stages))
+    lines = [f"In {names[state]}. Rewards from the {printable(source)}:"]
     for action, (name, reward) in enumerate(zip(names, matrix[state], strict=True)):
         lines.append(
             f"{action:>3} {name:<{max(map(len, names))}} {reward:.2f} {'#' * round(40 * reward)}".rstrip()
@@ -52,7 +49,7 @@ def walk_picture(stages: Sequence[str], matrix: Floats, state: int, source: str)
 def assist_text(view: dict[str, Any]) -> str:
     lines = [f"{view['right']} of {view['steps']} suggestions were right ({view['source']})."]
     for made, named in zip(view["latest_moves"], view["latest_suggestions"], strict=True):
-        lines.append(_printable(f"  {made:<16} {'right' if made == named else f'you said {named}'}"))
+        lines.append(printable(f"  {made:<16} {'right' if made == named else f'you said {named}'}"))
     return "\n".join(lines) + "\n"
 
 

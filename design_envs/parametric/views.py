@@ -7,6 +7,7 @@ from PIL.Image import Image
 
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, MUTED, Canvas
 from design_envs.parametric.problem import Problem
+from design_envs.text import printable
 
 MOST_SLIDERS = 14
 
@@ -16,7 +17,7 @@ def search_text(search: Mapping[str, Any]) -> str:
     for role in ("last", "best"):
         if design := search[role]:
             lines.append(f"{role}: {_listed(design['parameters'])} -> {_verdict(design)}")
-    return "".join("".join(filter(str.isprintable, line)) + "\n" for line in lines)
+    return "".join(printable(line) + "\n" for line in lines)
 
 
 def search_picture(problem: Problem, search: Mapping[str, Any]) -> Image:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from design_benchmarks.harness.worker import PATIENCE
 from design_benchmarks.terminal import JsonOption, show, show_json
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def bench_command(
     steps: Annotated[int | None, Option(help="Each learner's budget.", show_default="the suite's")] = None,
     jobs: Annotated[int, Option(help="Runs at a time on this machine.")] = 1,
     ray: Annotated[str | None, Option(help="The address of a Ray cluster to run on.")] = None,
-    patience: Annotated[float, Option(help="Seconds without a step, after which a run has hung.")] = 600,
+    patience: Annotated[float, Option(help="Seconds without a step, after which a run has hung.")] = PATIENCE,
     baselines: BaselinesOption = None,
     as_json: JsonOption = False,
 ) -> None:

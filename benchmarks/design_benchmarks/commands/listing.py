@@ -10,17 +10,16 @@ from design_benchmarks.terminal import JsonOption, show, show_json
 
 def listing() -> dict[str, list[dict[str, Any]]]:
     """The environments, agents and suites, each with a line on what it is."""
-    from gymnasium.envs.registration import load_env_creator
-
     from design_agents.registry import AGENTS
     from design_benchmarks.harness.suites import load_suite, suite_names
+    from design_envs.imports import load_object
     from design_envs.registry import NAMESPACE, TASKS
 
     return {
         "environments": [
             {
                 "id": f"{NAMESPACE}/{name}",
-                "summary": (inspect.getdoc(load_env_creator(task)) or "").split("\n")[0],
+                "summary": (inspect.getdoc(load_object(task)) or "").split("\n")[0],
             }
             for name, task in TASKS.items()
         ],

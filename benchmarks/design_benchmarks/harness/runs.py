@@ -126,7 +126,9 @@ def _seed_everything(env: DesignEnv, seed: int) -> None:
 
 def _keep_design(env: DesignEnv, agent: Agent, result: Result) -> None:
     briefs = [env.task.briefs["test"][0]]
-    if isinstance(agent, Planner):  # a plan holds for one brief
+    if (
+        isinstance(agent, Planner) and env.episodes.brief_pool.tolist() != briefs
+    ):  # a plan holds for one brief
         agent = type(agent)(DesignEnv(**env.arguments(briefs=briefs)), **agent.settings).learn()
     with budget.of():
         state = play_episodes(env, agent, 1, briefs).final_states[0]
