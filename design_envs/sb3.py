@@ -8,11 +8,11 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from design_envs._support.extras import require
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.typed import typed
 from design_envs.core.vector import DesignVectorEnv
-from design_envs.extras import require
 
 require("stable_baselines3", "sb3", "The Stable-Baselines3 VecEnv")
 

@@ -6,7 +6,7 @@ import pytest
 import typer
 
 from design_benchmarks.cli import app
-from design_envs.imports import load_object
+from design_envs._support.imports import load_object
 from design_envs.registry import TASKS
 
 

@@ -128,7 +128,7 @@ def test_a_block_that_fails_or_cannot_be_run_is_caught(page, empty_folder):
 
 @pytest.mark.parametrize("source", SOURCES, ids=SOURCES.values())
 def test_an_ids_page_has_every_section_and_argument(source):
-    from design_envs.imports import load_object
+    from design_envs._support.imports import load_object
     from design_envs.registry import TASKS
 
     page = markdown_of(source)

@@ -3,7 +3,7 @@ import threading
 import joblib
 import pytest
 
-from design_envs.pool import Pool, count_jobs
+from design_envs._support.pool import Pool, count_jobs
 
 
 class Worker(threading.Event):

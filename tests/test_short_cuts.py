@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from design_agents.search import optimize
-from design_envs import threads
+from design_envs._support import threads
 from design_envs.core.bellman import optimal_return
 from design_envs.core.canvas import INK, PAPER, Canvas
 from design_envs.fbs.readers import times

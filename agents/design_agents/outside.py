@@ -5,8 +5,8 @@ import sys
 from typing import Any
 
 from design_agents.agent import Agent, Env, Watch
+from design_envs._support.imports import load_object
 from design_envs.core.arrays import Array, Bools
-from design_envs.imports import load_object
 
 _DECLARATIONS = (
     "learns",

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from design_agents.agent import FORMAT_VERSION, Agent, Env
 from design_agents.outside import outside_agent
 from design_agents.store import read_store
+from design_envs._support.extras import require
+from design_envs._support.imports import load_object
 from design_envs.core.checks import one_of
 from design_envs.core.typed import typed
-from design_envs.extras import require
-from design_envs.imports import load_object
 from design_envs.registry import env_ids
 
 UNTUNED_STEPS = 100_000

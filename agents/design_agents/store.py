@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from design_envs._support.files import ZIP_FAULTS, replacing
 from design_envs.core.arrays import Array
-from design_envs.files import ZIP_FAULTS, replacing
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 _HEADER = "header.json"

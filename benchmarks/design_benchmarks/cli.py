@@ -19,8 +19,8 @@ from design_benchmarks.commands.record import record_command
 from design_benchmarks.commands.reproduce import reproduce
 from design_benchmarks.commands.select import select_command
 from design_benchmarks.terminal import plain
-from design_envs.extras import MissingExtraError
-from design_envs.imports import users_fault
+from design_envs._support.extras import MissingExtraError
+from design_envs._support.imports import users_fault
 
 _LONGEST_MESSAGE = 900
 

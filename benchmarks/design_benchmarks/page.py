@@ -12,8 +12,8 @@ import plotly.io
 from plotly.offline import get_plotlyjs
 
 from design_benchmarks.blocks import Gallery, Heading, Note, Table
+from design_envs._support.files import replacing
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, PAPER
-from design_envs.files import replacing
 from design_envs.palette import BROKEN
 
 COLOURS = (

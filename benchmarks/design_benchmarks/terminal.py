@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from design_benchmarks.blocks import Heading, Note, Table
-from design_envs.text import printable
+from design_envs._support.text import printable
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 from scipy.stats import mannwhitneyu
 
+from design_envs._support.imports import import_module
 from design_envs.core.chance import new_script, next_script, script_probability
-from design_envs.imports import import_module
 from tutor.checking import Case, Checker
 
 LEVELS, FILL, SOIL, ROCK = 10, 2.0, 1.0, 4.0  # as the lesson states them

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from PIL.Image import Image
 
+from design_envs._support.text import printable, short_figure
 from design_envs.condo.catalogue import Catalogue
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, PAPER, Canvas
 from design_envs.palette import hex_colour
-from design_envs.text import printable, short_figure
 
 _ROWS = 6  # components and metrics that fit in a picture
 _BUILDING_PARTS = ("Heating source", "Heating type", "Construction", "Roof", "Flooring", "Cladding")

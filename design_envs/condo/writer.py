@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from design_envs._support.files import together
 from design_envs.condo.catalogue import FAMILIARITY, UNKNOWN, Catalogue
 from design_envs.condo.reader import EXCLUSIONS, LISTINGS
 from design_envs.condo.relations import EXCLUSION_HEADER
 from design_envs.core.typed import typed
-from design_envs.files import together
 from design_envs.tables import write_csv, write_workbook
 
 Sheet = tuple[Sequence[str], list[list[object]]]

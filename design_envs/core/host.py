@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium import spaces
 
+from design_envs._support.imports import load_object
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.budget import budget
@@ -18,7 +19,6 @@ from design_envs.core.faults import check_task
 from design_envs.core.finite import FiniteTask
 from design_envs.core.one_hot import OneHot
 from design_envs.core.task import Task
-from design_envs.imports import load_object
 
 if TYPE_CHECKING:
     from design_envs.core.model import FiniteModel, ToyTextTable

@@ -17,8 +17,8 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.cpython import hashing  # noqa: F401
 
+from design_envs._support.files import replacing
 from design_envs.core.cache_folder import CodeStore
-from design_envs.files import replacing
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 

@@ -2,8 +2,8 @@
 
 import time
 
+from design_envs._support.extras import require
 from design_envs.core.arrays import Array
-from design_envs.extras import require
 
 
 class Window:

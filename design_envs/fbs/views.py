@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
+from design_envs._support.text import printable
 from design_envs.core.arrays import Floats
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, PAPER, Canvas
-from design_envs.text import printable
 
 _MOST_LABELS = 24
 

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from design_envs._support.pool import count_jobs
 from design_envs.core import checks
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.typed import typed
@@ -13,7 +14,6 @@ from design_envs.parametric.journal import Journal
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.program import Program
 from design_envs.parametric.workers import Attempt, Workers, attempt
-from design_envs.pool import count_jobs
 
 MAX_JOBS = 256
 # Results are forgotten when they fill this many bytes. A design seldom recurs where a range is continuous.

@@ -3,8 +3,8 @@
 import inspect
 from typing import Any
 
+from design_envs._support.imports import import_module, load_object
 from design_envs.core.typed import typed
-from design_envs.imports import import_module, load_object
 from design_envs.parametric.problem import Problem
 
 PROBLEMS = {

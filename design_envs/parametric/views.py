@@ -5,9 +5,9 @@ from typing import Any
 
 from PIL.Image import Image
 
+from design_envs._support.text import printable
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, MUTED, Canvas
 from design_envs.parametric.problem import Problem
-from design_envs.text import printable
 
 MOST_SLIDERS = 14
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
+from design_envs._support.pool import Pool
 from design_envs.core.arrays import Floats
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.program import Program
-from design_envs.pool import Pool
 
 Attempt = Floats | str  # a row of figures for each design, or why the call failed
 

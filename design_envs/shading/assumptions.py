@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from design_envs._support.files import read_toml
 from design_envs.core.checks import number
-from design_envs.files import read_toml
 
 DATA = Path(__file__).parent / "data"
 VERSION = 1

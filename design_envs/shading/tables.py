@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from design_envs._support.files import ZIP_FAULTS, replacing
+from design_envs._support.progress import progress_bars
+from design_envs._support.threads import in_threads
 from design_envs.core.arrays import Floats, Ints
-from design_envs.files import ZIP_FAULTS, replacing
-from design_envs.progress import progress_bars
 from design_envs.shading import yearly
 from design_envs.shading.assumptions import DATA, Assumptions, read_assumptions
 from design_envs.shading.forms import FORMS, MIRROR_CLASS, TWIN
 from design_envs.shading.physics import daylight, solar_factors
-from design_envs.threads import in_threads
 
 # Part of each table's name. Raise it when the physics changes, so that no cache outlives its code.
 VERSION = 1

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from design_envs.files import replacing
+from design_envs._support.files import replacing
 
 _FORMULA = re.compile(r"'*(?:\s*[-+=@]|[\t\r])")
 

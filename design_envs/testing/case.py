@@ -9,9 +9,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.testing import assert_equal
 
+from design_envs._support.extras import installed
 from design_envs.core.arrays import Array
 from design_envs.core.host import TaskHost
-from design_envs.extras import installed
 
 
 class NotApplicable(Exception):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from design_envs._support.files import read_bytes
 from design_envs.core.arrays import Floats
-from design_envs.files import read_bytes
 from design_envs.weather.climate import HOURS, Climate
 from design_envs.weather.records import QUANTITIES, Station, climate_of
 

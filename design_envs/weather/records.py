@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
-from design_envs.extras import require
 from design_envs.weather.climate import DAYS, HOURS, Climate
 
 require("pvlib", "weather", "Reading a weather file")

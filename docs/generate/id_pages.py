@@ -15,9 +15,9 @@ from design_agents import AGENTS
 from design_benchmarks.harness.results import BASELINES, Result, read_results
 from design_benchmarks.harness.suites import load_suite, short_id
 from design_benchmarks.reports.boards import group
+from design_envs._support.imports import load_object
 from design_envs.core.finite import FiniteTask
 from design_envs.core.task import Task
-from design_envs.imports import load_object
 from design_envs.registry import NAMESPACE, TASKS
 from pictures import FILMS
 

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from design_benchmarks.condo import published
-from design_benchmarks.condo.reproduction import SOLVERS, reproduce_condo
+from design_benchmarks.papers.condo import published
+from design_benchmarks.papers.condo.reproduction import SOLVERS, reproduce_condo
 from design_envs.condo.sources import edmonton
 from design_envs.condo.tasks.condo_paper import collective_impact
 

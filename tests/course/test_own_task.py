@@ -8,8 +8,8 @@ import gymnasium
 import pytest
 
 import design_envs
+from design_envs._support.imports import import_module
 from design_envs.condo.tasks.condo import Condo
-from design_envs.imports import import_module
 from design_envs.testing import check_contract
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from design_benchmarks.shading.findings import check_findings, paper_analysis
+from design_benchmarks.papers.shading.findings import check_findings, paper_analysis
 from design_envs.shading import Building
 from design_envs.shading.factors import ROTATION
 

@@ -6,7 +6,7 @@ import pytest
 
 from browser import chromium, visit
 from design_benchmarks.explorer import explore, view
-from design_benchmarks.shading.findings import paper_analysis
+from design_benchmarks.papers.shading.findings import paper_analysis
 from design_envs.shading import Building
 
 HOSTILE = "</script><b>"

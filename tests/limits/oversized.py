@@ -152,11 +152,11 @@ CASES = {
     "csv.field_size_limit": [lambda n: call(read_table, text("a.csv", "a,b\n1,2\n1," + "x" * (n + 1)))],
     "design_envs.tables.excel.MAX_UNPACKED_BYTES": [lambda n: call(read_table, bomb("a.xlsx", n + 1))],
     "design_envs.tables.excel.MAX_SHEET_CELLS": [lambda n: stray_cell(True), lambda n: stray_cell(False)],
-    "design_envs.files.MAX_TOML_BYTES": [
+    "design_envs._support.files.MAX_TOML_BYTES": [
         lambda n: call(Building, hollow("a.toml", n + 1)),
         lambda n: call(bench, "out", hollow("a.toml", n + 1)),
     ],
-    "design_envs.files.MAX_TOML_DEPTH": [
+    "design_envs._support.files.MAX_TOML_DEPTH": [
         lambda n: call(Building, text("a.toml", "a = " + "[" * n + "]" * n)),
         lambda n: call(Building, text("a.toml", "a = " + "[" * 900_000)),
         lambda n: call(bench, "out", text("a.toml", "a." * 400_000 + "a = 1")),

@@ -16,6 +16,7 @@ from design_benchmarks import condo, explorer, fbs
 from design_benchmarks.harness.bench import bench
 from design_benchmarks.playing import Game
 from design_envs import env_ids, light, parametric, shading, tables
+from design_envs._support.imports import load_object
 from design_envs.condo.sources import load_catalogue
 from design_envs.condo.synthetic import synthetic_catalogue
 from design_envs.core import bellman
@@ -24,7 +25,6 @@ from design_envs.core.vector import DesignVectorEnv
 from design_envs.fbs.cohort import Cohort
 from design_envs.fbs.readers import read_logs
 from design_envs.fbs.synthetic import synthetic_logs
-from design_envs.imports import load_object
 from design_envs.parametric.room import Room
 from design_envs.weather import read_weather
 from nonsense import NUMBERS, annotations_of, faults

@@ -18,7 +18,7 @@ from design_agents.search import optimize
 from design_benchmarks.harness.bench import bench
 from design_benchmarks.harness.results import Result
 from design_benchmarks.harness.worker import Worker
-from design_envs.imports import import_module
+from design_envs._support.imports import import_module
 from design_envs.parametric import Integer, Problem
 from design_envs.shading import tables
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from design_envs.files import check_outputs, replacing, together
+from design_envs._support.files import check_outputs, replacing, together
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and modes")

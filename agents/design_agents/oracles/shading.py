@@ -7,13 +7,13 @@ import numpy as np
 
 from design_agents.agent import Agent, Env
 from design_agents.specialist import Specialist, task_of
+from design_envs._support.threads import in_threads
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.checks import one_of
 from design_envs.shading.factors import GENES, ROTATION
 from design_envs.shading.tasks.edits import actions_between
 from design_envs.shading.tasks.shading import Shading
 from design_envs.shading.tasks.shading_ga import PAPER_SETTING, ShadingGA, action_of
-from design_envs.threads import in_threads
 
 
 class FixedSetting(Agent):

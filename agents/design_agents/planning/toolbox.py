@@ -9,9 +9,9 @@ import numpy as np
 
 from design_agents.planning.plan import MAX_ITERATIONS, TOLERANCE, Plan, Problem, checked, model_of
 from design_agents.planning.policies import policy_values
+from design_envs._support.extras import require
 from design_envs.core.checks import one_of, whole_number
 from design_envs.core.typed import typed
-from design_envs.extras import require
 
 MAX_TOOLBOX_STATES = 10_000  # it makes dense states × states arrays, even of sparse models
 _DENSE_UP_TO = 1000

@@ -10,8 +10,8 @@ import numpy as np
 
 from design_agents.predictors.base import Predictor, excerpts, normalised
 from design_agents.predictors.phases import filtered
+from design_envs._support.extras import require
 from design_envs.core.arrays import Array, Floats, Ints
-from design_envs.extras import require
 from design_envs.fbs.cohort import Cohort
 
 _TRIAL_ITERATIONS = 15

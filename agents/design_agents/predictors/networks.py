@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from design_agents.predictors.base import Predictor, normalised
+from design_envs._support.extras import require
 from design_envs.core.arrays import Array, Floats, Ints
-from design_envs.extras import require
 from design_envs.fbs.cohort import Cohort
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import inspect
 from typing import Any
 
 from design_agents.search.protocol import Method, Search
+from design_envs._support.imports import load_object
 from design_envs.core.checks import one_of
-from design_envs.imports import load_object
 from design_envs.parametric import Problem
 
 METHODS = {

@@ -11,11 +11,11 @@ from design_agents.search.history import History
 from design_agents.search.methods import sensible_method
 from design_agents.search.protocol import Method
 from design_agents.search.searcher import MAX_BUDGET, Searcher
+from design_envs._support.progress import Progress, silent
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.checks import whole_number
 from design_envs.core.typed import typed
 from design_envs.parametric import Evaluator, Problem, load_problem
-from design_envs.progress import Progress, silent
 
 BUDGET_BATCHED, BUDGET_SINGLY = 20_000, 2_000
 SMALL_SPACE = 100_000

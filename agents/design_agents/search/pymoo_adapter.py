@@ -8,11 +8,11 @@ import numpy as np
 
 from design_agents.search.history import History
 from design_agents.search.protocol import Method, Outcome, Search, require_one_objective
+from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
 from design_envs.core.checks import number, whole_number
 from design_envs.evolution.genome import REAL
 from design_envs.evolution.nsga2 import MAX_POPULATION
-from design_envs.extras import require
 from design_envs.parametric import Problem
 from design_envs.parametric.evaluator import keys_of
 

@@ -16,8 +16,8 @@ from design_benchmarks.commands.options import (
     named_values,
 )
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs.files import check_outputs, together
-from design_envs.progress import progress_bar
+from design_envs._support.files import check_outputs, together
+from design_envs._support.progress import progress_bar
 
 WORTH_MORE_CORES = 20.0  # seconds
 _PROBLEMS = "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front or building"

@@ -10,7 +10,7 @@ from typer import Option
 from design_benchmarks.blocks import Table
 from design_benchmarks.commands.options import EnvArgument, EnvKeywordOption, SeedOption, named_values
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs.progress import progress_bar
+from design_envs._support.progress import progress_bar
 
 _COLUMNS = ["Data set", "Policy", "Episodes", "Steps", "Mean return", "Score", "Standard error"]
 _LEVELS = "random, middling or optimal. Repeatable."

@@ -14,8 +14,8 @@ from design_benchmarks.commands.options import (
     ending_in,
 )
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs.files import check_outputs
-from design_envs.progress import progress_bar
+from design_envs._support.files import check_outputs
+from design_envs._support.progress import progress_bar
 
 SeedsOption = Annotated[int, Option(help="How many times to run each search.")]
 
@@ -29,7 +29,7 @@ def condo(
     as_json: JsonOption = False,
 ) -> None:
     """The condo paper's Tables 3 and 4 beside ours, and its sensitivity studies."""
-    from design_benchmarks.condo import report, reproduction
+    from design_benchmarks.papers.condo import report, reproduction
 
     check_outputs(ending_in(".html", "--out", out))
     with progress_bar("Solving") as progress:
@@ -46,7 +46,8 @@ def fbs(
     as_json: JsonOption = False,
 ) -> None:
     """The two design-thinking papers' figures beside ours, which come from synthetic cohorts."""
-    from design_benchmarks.fbs import Settings, report, reproduction
+    from design_benchmarks.fbs import Settings
+    from design_benchmarks.papers.fbs import report, reproduction
 
     settings = Settings(networks=networks, sensitivity=sensitivity, seed=seed)
     check_outputs(*report.files(ending_in(".html", "--out", out)))
@@ -63,7 +64,7 @@ def shading(
     as_json: JsonOption = False,
 ) -> None:
     """The self-shading paper's search against the true front, its clusters, and its findings."""
-    from design_benchmarks.shading import report, reproduction
+    from design_benchmarks.papers.shading import report, reproduction
 
     check_outputs(*report.files(ending_in(".html", "--out", out)), inputs=[building])
     with progress_bar("Searching") as progress:
@@ -76,7 +77,7 @@ def thesis(
     out: PageOption = Path("results/thesis.html"), seeds: SeedsOption = 5, as_json: JsonOption = False
 ) -> None:
     """The effect of a genetic algorithm's mutation rate, and the search methods on six problems."""
-    from design_benchmarks.parametric import report, reproduction
+    from design_benchmarks.papers.parametric import report, reproduction
 
     check_outputs(ending_in(".html", "--out", out))
     with progress_bar("Searching") as progress:

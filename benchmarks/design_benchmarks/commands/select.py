@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from design_benchmarks.commands.options import ending_in
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs.files import check_outputs
-from design_envs.progress import progress_bar
+from design_envs._support.files import check_outputs
+from design_envs._support.progress import progress_bar
 
 
 def select_command(

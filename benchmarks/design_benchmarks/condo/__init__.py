@@ -1,4 +1,4 @@
-"""The condo paper's reproduction, and the best designs of any catalogue."""
+"""The best designs of any catalogue."""
 
 from design_benchmarks.condo.selection.results import Choice, Design, Selection, WeightRange
 from design_benchmarks.condo.selection.selection import select

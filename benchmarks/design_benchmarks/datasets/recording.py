@@ -17,12 +17,12 @@ from design_benchmarks.datasets.experts import Expert, expert_for
 from design_benchmarks.datasets.rollouts import Episode, batches, middling_share, play
 from design_benchmarks.harness.scoring import Scorer, scored_briefs
 from design_benchmarks.harness.suites import Entry, full_id
+from design_envs._support.extras import require
+from design_envs._support.files import check_outputs
+from design_envs._support.progress import Progress, silent
 from design_envs.core import checks
 from design_envs.core.env import DesignEnv
 from design_envs.core.typed import typed
-from design_envs.extras import require
-from design_envs.files import check_outputs
-from design_envs.progress import Progress, silent
 from design_envs.registry import NAMESPACE
 
 LEVELS = ("random", "middling", "optimal")

@@ -11,9 +11,9 @@ from design_benchmarks.explorer.columns import Column, Scale
 from design_benchmarks.explorer.exemplars import Exemplar, find_exemplars
 from design_benchmarks.explorer.population import Population
 from design_benchmarks.explorer.sentences import describe
+from design_envs._support.progress import Progress
 from design_envs.core.arrays import Ints
 from design_envs.core.checks import whole_number
-from design_envs.progress import Progress
 
 MAX_ARCHETYPES = 12
 

@@ -17,9 +17,9 @@ from design_benchmarks.explorer.reading import Source, read_population
 from design_benchmarks.explorer.recognition import ModelSource
 from design_benchmarks.explorer.view import explorer_app
 from design_benchmarks.page import App, Block, page_html, write_page
+from design_envs._support.progress import Progress, silent
 from design_envs.core.arrays import Array
 from design_envs.core.typed import typed
-from design_envs.progress import Progress, silent
 from design_envs.tables import write_csv
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""The design-thinking papers' reproduction, and their studies on any logs."""
+"""The design-thinking papers' studies, on any logs."""
 
 from design_benchmarks.fbs.studies.settings import Settings
 from design_benchmarks.fbs.studies.study import Study, run_study

@@ -23,14 +23,14 @@ from design_benchmarks.harness.results import (
 from design_benchmarks.harness.suites import Entry, Player, Suite, choose_suite, short_id
 from design_benchmarks.harness.worker import PATIENCE
 from design_benchmarks.reports.files import check_folder, write_reports
+from design_envs._support.extras import MissingExtraError
+from design_envs._support.files import check_outputs
+from design_envs._support.pool import count_jobs
+from design_envs._support.progress import progress_bars
+from design_envs._support.text import printable
 from design_envs.core.checks import number, whole_number
 from design_envs.core.env import DesignEnv
 from design_envs.core.typed import typed
-from design_envs.extras import MissingExtraError
-from design_envs.files import check_outputs
-from design_envs.pool import count_jobs
-from design_envs.progress import progress_bars
-from design_envs.text import printable
 
 MAX_JOBS = 1024
 MAX_PATIENCE = 1_000_000  # seconds; Windows cannot wait much longer

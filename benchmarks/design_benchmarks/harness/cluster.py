@@ -11,7 +11,7 @@ from typing import Any
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.sources import own_digest
 from design_benchmarks.harness.worker import Worker
-from design_envs.extras import require
+from design_envs._support.extras import require
 
 MAX_SHIPPED_BYTES = 500_000_000
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.worker import Worker
-from design_envs.pool import Pool
+from design_envs._support.pool import Pool
 
 Report = Callable[[int, Run, int], None]  # the job, its run, and the steps so far
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from design_envs.files import read_bytes, replacing
+from design_envs._support.files import read_bytes, replacing
 
 FORMAT, VERSION = "design-envs results", 1
 MAX_RESULTS_BYTES = 200_000_000

@@ -23,9 +23,9 @@ from design_benchmarks.harness.episodes import play_episodes
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.scoring import Score, Scorer
 from design_benchmarks.harness.tradeoffs import TradeoffScorer
+from design_envs._support.imports import users_fault
 from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.env import DesignEnv
-from design_envs.imports import users_fault
 from design_envs.registry import REGISTRATION
 
 # Points of a curve lie at least this share of the budget apart. Episodes cost more than an exact score.

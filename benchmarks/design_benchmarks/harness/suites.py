@@ -11,10 +11,10 @@ import gymnasium
 
 from design_agents.agent import Env
 from design_agents.registry import AGENTS
+from design_envs._support.files import read_toml
+from design_envs._support.imports import import_module
 from design_envs.core.checks import one_of, whole_number
 from design_envs.core.typed import check_type
-from design_envs.files import read_toml
-from design_envs.imports import import_module
 from design_envs.registry import NAMESPACE, env_ids
 
 MAX_SEEDS = 1000

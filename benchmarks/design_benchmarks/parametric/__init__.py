@@ -1,1 +1,1 @@
-"""The thesis's reproduction, the report of any search, and the room's check against Radiance and pvlib."""
+"""The report of any search, and the checks of the room against simulators."""

@@ -11,8 +11,8 @@ import typer
 from design_benchmarks.blocks import Table
 from design_benchmarks.shading.radiance import radiance_illuminance, radiance_irradiation
 from design_benchmarks.terminal import show
+from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
-from design_envs.extras import require
 from design_envs.light import fibonacci_lattice, turned
 from design_envs.parametric.room import HIGH, LOW, Room, faces, geometry
 from design_envs.weather import BUILT_IN, sky

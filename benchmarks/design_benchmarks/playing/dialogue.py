@@ -12,9 +12,9 @@ from rich.markdown import Markdown
 
 from design_benchmarks.playing.game import Game, Outcome
 from design_benchmarks.terminal import plain
-from design_envs.imports import load_object
+from design_envs._support.imports import load_object
+from design_envs._support.text import short_figure
 from design_envs.registry import TASKS
-from design_envs.text import short_figure
 
 COMMANDS = "Type a move, or: ? for the best move, auto to let it finish, help for the rules, quit."
 _YARDSTICKS = {

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from design_benchmarks.blocks import Table
-from design_envs.files import replacing
+from design_envs._support.files import replacing
 from design_envs.tables import write_csv
 
 _LATEX = {

@@ -10,7 +10,7 @@ from design_benchmarks.reports.boards import group
 from design_benchmarks.reports.export import export_table
 from design_benchmarks.reports.plots import board_plot, learning_curves, search_curves
 from design_benchmarks.reports.tables import Standings, notes
-from design_envs.files import check_outputs, together
+from design_envs._support.files import check_outputs, together
 from design_envs.tables import write_csv
 
 _METHOD = (

@@ -1,1 +1,1 @@
-"""The self-shading paper's reproduction, and the building's check against Radiance."""
+"""Checks on the self-shading building: its daylight against Radiance, and the control of its search."""

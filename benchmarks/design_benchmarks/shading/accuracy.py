@@ -12,8 +12,8 @@ import typer
 from design_benchmarks.blocks import Table
 from design_benchmarks.shading.radiance import DAYLIGHT_OPTIONS, radiance_illuminance, radiance_sunlit_shares
 from design_benchmarks.terminal import show
+from design_envs._support.progress import progress_bar
 from design_envs.light import turned
-from design_envs.progress import progress_bar
 from design_envs.shading import Building, Design, forms, physics
 
 WORST_POINTS, MEAN_POINTS, MEDIAN_ERROR, WORST_SUNLIT = 3.0, 1.5, 0.05, 0.02

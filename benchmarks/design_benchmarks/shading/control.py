@@ -17,9 +17,9 @@ from design_agents.registry import make_agent, tuned_steps
 from design_benchmarks.blocks import Table
 from design_benchmarks.reports.statistics import mean_with_interval
 from design_benchmarks.terminal import show
+from design_envs._support.progress import progress_bar
 from design_envs.core.arrays import Array, Floats
 from design_envs.core.vector import DesignVectorEnv
-from design_envs.progress import progress_bar
 from design_envs.shading.tasks.ga_rules import HYPERVOLUME
 from design_envs.shading.tasks.shading_ga import CHOICES, ShadingGA, setting_of
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
-from design_envs.extras import require
 from design_envs.light import Face, Rectangle
 from design_envs.light.glass import transmissivity
 

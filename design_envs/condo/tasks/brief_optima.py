@@ -8,12 +8,12 @@ import functools
 
 import numpy as np
 
+from design_envs._support.threads import in_threads
 from design_envs.condo.tasks import brief_rules
 from design_envs.condo.tasks.brief_rules import BRIEF, BriefData
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.compiled import inlined, kernel
 from design_envs.core.model import FiniteModel
-from design_envs.threads import in_threads
 
 AT_ONCE = 64
 _SWEEPS_BETWEEN_LOOKS = 10

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from gymnasium import spaces
 
+from design_envs._support.text import printable, short_figure
 from design_envs.briefs import N_BRIEFS, SPLITS
 from design_envs.condo.sources import Source, load_catalogue
 from design_envs.condo.tasks import brief_rules
@@ -15,7 +16,6 @@ from design_envs.condo.tasks.moves import new_relations
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.typed import typed
-from design_envs.text import printable, short_figure
 
 _HEADROOM = (0.2, 1.0)  # a budget lies this far from the cheapest design towards the finest
 _LEAST_RANGE = 0.1  # of the range of costs, where the finest design is cheap anyway

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from design_envs._support.files import read_bytes
 from design_envs.core.arrays import Bools, Floats, Ints
 from design_envs.fbs.readers.records import BROKEN, UNBALANCED, Keys, Records, scan
 from design_envs.fbs.readers.trail import DATE_ORDERS, NotALogError, Reading, Trail, counted_at
-from design_envs.files import read_bytes
 
 MAX_BYTES = 2_000_000_000
 _LIST = re.compile(rb'"Activities"\s*:\s*\[')

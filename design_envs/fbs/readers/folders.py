@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from design_envs._support.text import printable
 from design_envs.core import checks
 from design_envs.core.arrays import Array
 from design_envs.core.typed import typed
@@ -20,7 +21,6 @@ from design_envs.fbs.readers.scores import PAPER_BUDGET, performance, read_score
 from design_envs.fbs.readers.tabular import read_tabular
 from design_envs.fbs.readers.trail import DATE_ORDERS, NotALogError, Reading, Trail, person_key
 from design_envs.fbs.scheme import loose_key
-from design_envs.text import printable
 
 MAX_FILES = 200_000
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")

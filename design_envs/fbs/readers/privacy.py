@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from design_envs.text import printable
+from design_envs._support.text import printable
 
 _HIDDEN = "…"
 _LONGEST_NAME = 120

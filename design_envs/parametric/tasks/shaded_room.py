@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
+from design_envs._support.threads import in_threads
 from design_envs.briefs import SPLITS
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
@@ -26,7 +27,6 @@ from design_envs.parametric.room.briefs import (
 )
 from design_envs.parametric.room.geometry import HIGH, LOW, NAMES
 from design_envs.parametric.room.model import OBJECTIVES, Room
-from design_envs.threads import in_threads
 from design_envs.weather import Weather, read_weather
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
+from design_envs._support.threads import in_threads
 from design_envs.briefs import SPLITS, Scale, merits
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
@@ -20,7 +21,6 @@ from design_envs.shading.building import OBJECTIVES, Building
 from design_envs.shading.factors import GENES, ROTATION, Factors, performance_of
 from design_envs.shading.tasks import optimum
 from design_envs.shading.tasks.edits import Edits, action_names, apply, described, edits_of, mark_genes, mask
-from design_envs.threads import in_threads
 from design_envs.weather import Weather
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from design_benchmarks.condo.selection.alternatives import near_runners_up, over
 from design_benchmarks.condo.selection.results import Choice, Design, Selection, WeightRange
 from design_benchmarks.condo.selection.shortfall import explain
 from design_benchmarks.condo.selection.solvers import Enumeration, Solver, any_best, new_solver
+from design_envs._support.progress import Progress, silent, ticker
 from design_envs.condo.catalogue import Catalogue
 from design_envs.condo.designs import outcomes, pareto_designs
 from design_envs.condo.sources import Source, load_catalogue
 from design_envs.core import checks
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.typed import typed
-from design_envs.progress import Progress, silent, ticker
 
 MAX_TOP = 1000
 THOROUGH_OPTIONS = 500

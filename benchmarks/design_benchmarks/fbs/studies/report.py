@@ -10,7 +10,7 @@ from design_benchmarks.fbs.studies.rewards import performers
 from design_benchmarks.fbs.studies.settings import Rows
 from design_benchmarks.fbs.studies.study import TABLE_NAMES, Study
 from design_benchmarks.page import Block, write_page
-from design_envs.files import together
+from design_envs._support.files import together
 from design_envs.tables import write_csv
 
 TABLES_FOLDER = "tables"

@@ -9,9 +9,9 @@ import numpy as np
 from design_agents.predictors import LSTM, Predictor
 from design_agents.predictors.base import normalised
 from design_benchmarks.fbs.studies.settings import Settings
+from design_envs._support.threads import cores
 from design_envs.core.arrays import Floats, Ints
 from design_envs.fbs.cohort import Cohort
-from design_envs.threads import cores
 
 ROC_GRID = np.linspace(0, 1, 101)
 RULES = ("argmax", "sampled")

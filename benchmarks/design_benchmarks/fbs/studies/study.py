@@ -21,12 +21,12 @@ from design_benchmarks.fbs.studies.rewards import MOST_FOLDS, RewardStudy, perfo
 from design_benchmarks.fbs.studies.scoring import splits
 from design_benchmarks.fbs.studies.settings import Rows, Settings
 from design_benchmarks.fbs.studies.transfer import TransferStudy, study_transfer
+from design_envs._support.extras import MissingExtraError, require
+from design_envs._support.progress import Progress, silent, ticker
 from design_envs.core.typed import typed
-from design_envs.extras import MissingExtraError, require
 from design_envs.fbs.cohort import Cohort
 from design_envs.fbs.logs import Logs
 from design_envs.fbs.scheme import Scheme, loose_key
-from design_envs.progress import Progress, silent, ticker
 
 FORMAT_VERSION = 1
 FEWEST_ACTIONS = 4  # two to learn from, and two to test on

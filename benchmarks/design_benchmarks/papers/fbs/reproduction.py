@@ -6,9 +6,9 @@ from typing import Any
 from design_benchmarks.fbs.studies.settings import Row, Rows, Settings
 from design_benchmarks.fbs.studies.study import Study, run_study
 from design_benchmarks.fbs.studies.transfer import BASELINE
+from design_envs._support.progress import Progress, silent
 from design_envs.core.typed import typed
 from design_envs.fbs.synthetic import synthetic_logs
-from design_envs.progress import Progress, silent
 
 DATA_DIFFER = (
     "The data differ. The papers' logs are not public, so our figures come from synthetic designers, fitted "

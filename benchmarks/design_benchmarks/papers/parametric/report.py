@@ -6,7 +6,7 @@ import numpy as np
 
 from design_benchmarks.blocks import Heading, Marked, Table
 from design_benchmarks.page import COLOURS, Block, figure, write_page
-from design_benchmarks.parametric.reproduction import (
+from design_benchmarks.papers.parametric.reproduction import (
     BUDGETS,
     COMPARED,
     GENERATIONS,

@@ -8,13 +8,13 @@ import numpy as np
 
 from design_agents.search import NSGA2, History, building_problem
 from design_benchmarks.explorer import Exploration
+from design_benchmarks.papers.shading.findings import Finding, check_findings, paper_analysis
 from design_benchmarks.reports.statistics import mean_with_interval
-from design_benchmarks.shading.findings import Finding, check_findings, paper_analysis
+from design_envs._support.extras import installed
+from design_envs._support.progress import Progress, silent
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.checks import whole_number
 from design_envs.core.typed import typed
-from design_envs.extras import installed
-from design_envs.progress import Progress, silent
 from design_envs.shading import Building, Front, true_front
 from design_envs.shading.assumptions import Changes
 from design_envs.shading.tasks.shading_ga import PAPER_SETTING

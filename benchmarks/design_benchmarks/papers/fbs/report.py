@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from design_benchmarks.blocks import Heading, Note
-from design_benchmarks.fbs.reproduction import DATA_DIFFER, Reproduction
 from design_benchmarks.fbs.studies.report import page_blocks, prediction_blocks, table
 from design_benchmarks.page import Block, write_page
-from design_envs.files import together
+from design_benchmarks.papers.fbs.reproduction import DATA_DIFFER, Reproduction
+from design_envs._support.files import together
 from design_envs.tables import write_csv
 
 TITLE = "The design-thinking papers, on synthetic cohorts"

@@ -7,10 +7,16 @@ import plotly.graph_objects as go
 
 from design_benchmarks.blocks import Gallery, Heading, Marked, Table, encoded
 from design_benchmarks.page import Block, figure, label, write_page
-from design_benchmarks.shading.reproduction import EVALUATIONS, GENERATIONS, PAPER, POPULATION, Reproduction
+from design_benchmarks.papers.shading.reproduction import (
+    EVALUATIONS,
+    GENERATIONS,
+    PAPER,
+    POPULATION,
+    Reproduction,
+)
+from design_envs._support.files import together
 from design_envs.core.arrays import Ints
 from design_envs.core.canvas import ACCENT, HIGHLIGHT
-from design_envs.files import together
 from design_envs.palette import BACKGROUND_POINTS
 from design_envs.shading import write_designs
 from design_envs.shading.tasks.edits import described

@@ -6,9 +6,15 @@ from typing import Any
 from plotly.subplots import make_subplots
 
 from design_benchmarks.blocks import Heading, Marked, Note, Table
-from design_benchmarks.condo.published import GAMMA, MODELS
-from design_benchmarks.condo.reproduction import Q_LEARNING_STEPS, REWARDS, SOLVERS, Reproduction, state_name
 from design_benchmarks.page import COLOURS, Block, figure, write_page
+from design_benchmarks.papers.condo.published import GAMMA, MODELS
+from design_benchmarks.papers.condo.reproduction import (
+    Q_LEARNING_STEPS,
+    REWARDS,
+    SOLVERS,
+    Reproduction,
+    state_name,
+)
 from design_envs.condo.sources import edmonton
 
 TITLE = "The condo paper, reproduced"

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from design_agents.registry import agent_class
-from design_benchmarks.condo import published
+from design_benchmarks.papers.condo import published
+from design_envs._support.progress import Progress, silent
 from design_envs.condo.sources import edmonton
 from design_envs.condo.tasks.condo_paper import CondoPaper, collective_impact
 from design_envs.core.checks import one_of
 from design_envs.core.env import DesignEnv
 from design_envs.core.typed import typed
-from design_envs.progress import Progress, silent
 
 SOLVERS = {
     "FHBI": "backward-induction",

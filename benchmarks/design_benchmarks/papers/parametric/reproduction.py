@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from design_agents.search import optimize
+from design_envs._support.extras import installed
+from design_envs._support.progress import Progress, silent
 from design_envs.core.arrays import Floats
 from design_envs.core.checks import whole_number
 from design_envs.core.typed import typed
-from design_envs.extras import installed
 from design_envs.parametric import load_problem
-from design_envs.progress import Progress, silent
 
 RATES, GENERATIONS, OPTIMUM = (0.001, 0.01, 0.03, 0.1, 0.3), 100, 31**3
 KEEPING = {"none": "As in the thesis", "best": "Keeping the best", "half": "Keeping the better half"}

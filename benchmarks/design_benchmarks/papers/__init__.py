@@ -1,0 +1,1 @@
+"""The reproductions of the papers behind each problem."""

@@ -1,0 +1,1 @@
+"""The reproduction of the self-shading paper."""

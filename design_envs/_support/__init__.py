@@ -1,0 +1,1 @@
+"""Plumbing that the three packages share. Nothing here is public."""
