@@ -162,11 +162,6 @@ class Agent:
         return agent
 
 
-def native(env: Env) -> TaskHost | None:
-    """`env`, if it is ours and has no wrapper, so that its compiled task can stand in for it."""
-    return env if isinstance(env, TaskHost) else None
-
-
 def batch_size(observations: Any) -> int:
     if isinstance(observations, dict):
         return batch_size(next(iter(observations.values())))

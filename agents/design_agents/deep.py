@@ -19,8 +19,9 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
-from design_agents.agent import WATCHES, Agent, Env, Watch, native
+from design_agents.agent import WATCHES, Agent, Env, Watch
 from design_agents.deep_settings import check_keywords
+from design_agents.wrappers import native
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.vector import DesignVectorEnv

@@ -10,6 +10,7 @@ from design_agents.planning import planners
 from design_agents.planning.plan import MAX_ITERATIONS, TOLERANCE, Plan
 from design_agents.planning.toolbox import toolbox_plan
 from design_agents.tabular.worlds import StateNumbers
+from design_agents.wrappers import time_limit
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.checks import one_of
 from design_envs.core.env import DesignEnv
@@ -106,14 +107,9 @@ class BackwardInduction(Planner):
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
         if self.settings["horizon"] is None:
-            bare = env.unwrapped
-            limits = [
-                env.spec and env.spec.max_episode_steps,
-                isinstance(bare, TaskHost) and bare.task.horizon,
-            ]
-            if not any(limits):
+            if (limit := time_limit(env)) is None:
                 raise ValueError("this environment has no time limit, so backward induction needs horizon=")
-            self.settings["horizon"] = min(limit for limit in limits if limit)
+            self.settings["horizon"] = limit
         self._steps: Any = 0
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
@@ -125,7 +121,7 @@ class BackwardInduction(Planner):
 
     def policy_table(self, env: TaskHost) -> Array:
         table = super().policy_table(env)
-        return table.take(np.arange(env.task.horizon), axis=0, mode="clip")
+        return table.take(np.arange(env.episodes.horizon), axis=0, mode="clip")
 
 
 class ValueIteration(Planner):

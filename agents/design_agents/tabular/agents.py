@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 from gymnasium import spaces
 
-from design_agents.agent import WATCHES, Agent, Env, Watch, native
+from design_agents.agent import WATCHES, Agent, Env, Watch
 from design_agents.tabular.learning import Learner, run
 from design_agents.tabular.worlds import GymnasiumWorld, StateNumbers
+from design_agents.wrappers import native
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.chance import new_stream

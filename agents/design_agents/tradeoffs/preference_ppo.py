@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from design_agents.agent import Env, native
+from design_agents.agent import Env
 from design_agents.deep import MaskablePPO
 from design_agents.tradeoffs.preferences import Features, PreferenceBatch, spread_preferences
+from design_agents.wrappers import native
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.vector import DesignVectorEnv

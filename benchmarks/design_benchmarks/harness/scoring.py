@@ -9,8 +9,9 @@ import numpy as np
 
 from design_agents.agent import Agent, Env
 from design_agents.random_play import RandomPlay
+from design_agents.wrappers import unchanged
 from design_benchmarks.harness.episodes import FIRST_SEED, Played, play_episodes, shared_batch
-from design_envs.core.arrays import Array, Bools
+from design_benchmarks.harness.policies import FunctionPolicy, is_stationary
 from design_envs.core.bellman import policy_return
 from design_envs.core.env import DesignEnv
 from design_envs.core.finite import FiniteTask
@@ -40,8 +41,7 @@ class Scorer:
     """
 
     def __init__(self, env: Env, briefs: str | Sequence[int] = "test", rough: bool = False) -> None:
-        if not isinstance(env, DesignEnv):
-            raise ValueError(f"only a design environment without wrappers can be scored, not {env}")
+        env = _bare(env)
         if env.task.reward_space is not None:
             raise ValueError("a score needs scalar rewards")
         self._env, self._briefs = env, briefs
@@ -72,7 +72,7 @@ class Scorer:
             for env in self._env_of_each_brief():
                 if (table := agent.policy_table(env)) is None:
                     return None
-                returns.append(policy_return(env.model, table, env.task.horizon))
+                returns.append(policy_return(env.model, table, env.episodes.horizon))
         except ModelTooLargeError:
             return None
         return float(np.mean(returns))
@@ -85,7 +85,7 @@ class Scorer:
     def _exact_references(self) -> tuple[float, float]:
         floor = self._exact_return(RandomPlay(self._env))
         assert floor is not None
-        return floor, self._env.task.optimal_return(self._exact_briefs)
+        return floor, DesignEnv(**self._env.arguments(briefs=self._exact_briefs.tolist())).optimal_return()
 
     def _play(self, agent: Agent) -> Played:
         return play_episodes(self._env, agent, self._episodes, self._briefs)
@@ -106,16 +106,35 @@ def scored_briefs(env: Env) -> str | Sequence[int]:
     return "test" if isinstance(briefs, str) else briefs
 
 
-def score_policy(env: Env, policy: Callable[[Any, Bools | None], Any]) -> Score:
-    """Score a policy from any library, as the benchmark would, on `scored_briefs(env)`.
+def score_policy(env: Env, policy: Callable[..., Any]) -> Score:
+    """Score a policy from any library, as the benchmark would.
 
-    `policy(observations, masks)` gives the actions for a batch. It must have no memory and draw no lots.
+    A deterministic, memoryless policy is scored exactly where the task has an exact model. One that samples
+    or remembers is scored on seeded episodes. `Score.exact` says which.
+
+    Args:
+        env: A design environment. It may have a time limit, but no wrapper that changes observations,
+            actions or rewards. Its test briefs are used, unless it was made with a list of `briefs`.
+        policy: `policy(observations, masks)` returns the actions for a batch. A policy with memory takes a
+            third argument, `starts`, which is true in each row where an episode has just begun.
+
+    Returns:
+        The score, which is 0 for random play and 1 for the optimum, and the returns behind it.
+
+    Example:
+        >>> score_policy(env, lambda observations, masks: model.predict(observations)[0]).score
     """
+    env = _bare(env)
+    briefs, agent = scored_briefs(env), FunctionPolicy(env, policy)
+    scorer = Scorer(env, briefs)
+    agent.stationary = not agent.has_memory and is_stationary(env, agent, briefs)  # type: ignore[misc]
+    return scorer.score(agent)
 
-    class Given(Agent):
-        stationary = True
 
-        def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-            return np.asarray(policy(observations, masks))
-
-    return Scorer(env, scored_briefs(env)).score(Given(env))
+def _bare(env: Env) -> DesignEnv:
+    if (bare := unchanged(env)) is None:
+        raise ValueError(
+            f"only a design environment without wrappers that change it can be scored, not {env}: "
+            "pass env.unwrapped, and transform its observations and actions inside the policy"
+        )
+    return bare
