@@ -1,5 +1,8 @@
 """A year of hourly weather at one place."""
 
+import functools
+import logging
+import multiprocessing
 import os
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -14,30 +17,62 @@ DAYS, HOURS = 365, 8760
 
 
 class Climate(NamedTuple):
-    """Each array has a row for each of 8,760 hours, from midnight on 1 January in standard time."""
+    """A year of weather. Each array has a row for each of 8,760 hours, from 1 January in standard time.
+
+    Attributes:
+        name: The built-in climate's name, or the file's.
+        latitude: Degrees north.
+        temperature: The air's temperature in °C.
+        global_horizontal: All solar radiation on level ground, in W/m².
+        direct_normal: The sun's beam on a surface that faces it, in W/m².
+        diffuse_horizontal: The sky's radiation on level ground, in W/m².
+        sun: Unit vectors (east, north, up) to the sun, at the moment that each row's radiation stands for.
+            That is the middle of the hour, unless the file's clock was off by part of an hour.
+        filled: How many values were missing or impossible, and were replaced.
+        notes: What was corrected in the file, in sentences.
+    """
 
     name: str
     latitude: float
-    temperature: Floats  # °C
-    global_horizontal: Floats  # W/m², like the next two
+    temperature: Floats
+    global_horizontal: Floats
     direct_normal: Floats
     diffuse_horizontal: Floats
-    sun: Floats  # unit vectors (east, north, up), in the middle of the hour
-    filled: int = 0  # how many values were missing, and are estimates
+    sun: Floats
+    filled: int = 0
+    notes: tuple[str, ...] = ()
 
     def mirrored(self) -> "Climate":
         """The same weather across the equator: the latitude negated, and the seasons half a year later."""
         hourly = (*self[2:6], self.sun * [1, -1, 1])
         temperature, total, direct, diffuse, sun = (np.roll(row, 24 * (DAYS // 2), axis=0) for row in hourly)
         name = f"{self.name}, mirrored"
-        return Climate(name, -self.latitude, temperature, total, direct, diffuse, sun, self.filled)
+        return Climate(
+            name, -self.latitude, temperature, total, direct, diffuse, sun, self.filled, self.notes
+        )
 
 
 Weather: TypeAlias = str | os.PathLike[str] | Climate
 
 
 def read_weather(weather: Weather) -> Climate:
-    """The climate with this name in `BUILT_IN`, or the one in this EPW file."""
+    """Load a built-in climate, or read an EPW file.
+
+    Whatever had to be corrected in a file is listed in the climate's `notes`, and logged once as a warning.
+
+    Args:
+        weather: A name in `BUILT_IN`, the path of an EPW file, or a climate, which is returned as it is.
+
+    Returns:
+        The year's hourly weather.
+
+    Raises:
+        ValueError: If the file is not one whole year of weather at the place that it names.
+
+    Example:
+        >>> read_weather("miami").temperature.shape
+        (8760,)
+    """
     if isinstance(weather, Climate):
         return weather
     if not isinstance(weather, str | os.PathLike):
@@ -49,4 +84,12 @@ def read_weather(weather: Weather) -> Climate:
         raise ValueError(f"the weather {str(weather)!r} is neither a file nor one of {', '.join(BUILT_IN)}")
     from design_envs.weather.epw import read_epw
 
-    return read_epw(Path(weather))
+    climate = read_epw(Path(weather))
+    if climate.notes and multiprocessing.parent_process() is None:  # workers would repeat it
+        _log_once(f"Read {climate.name}. {' '.join(climate.notes)}")
+    return climate
+
+
+@functools.cache
+def _log_once(message: str) -> None:
+    logging.getLogger("design_envs.weather").warning(message)

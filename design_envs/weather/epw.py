@@ -20,6 +20,8 @@ MAX_BYTES = 200_000_000
 # temperature, 9999 or 999999 for radiation) lie outside them.
 FIELDS = (6, 13, 14, 15)
 LEAST, MOST = np.array([-90, 0, 0, 0]), np.array([70, 1600, 1600, 1600])
+_PVGIS_OFFSET = re.compile(r"Irradiance Time Offset \(h\): *(-?\d+(?:[.,]\d+)?)", re.IGNORECASE)
+_LONGEST_HEADER = 20_000
 _NEW_YEAR = datetime.date(2001, 1, 1)
 
 Rows = Iterator[tuple[str, list[str]]]
@@ -35,6 +37,11 @@ def read_epw(path: Path) -> Climate:
         raise ValueError(f"{path} is not an EPW file: it has no LOCATION line (unpack a .zip first)")
     rows = _rows(path, text, location[1])
     station = _station(path.name, *next(row for row in rows if row[1][0].upper() == "LOCATION"))
+    if offset := _PVGIS_OFFSET.search(text, 0, _LONGEST_HEADER):
+        # PVGIS counts its offset from the end of a row's hour. Its manual calls that hour local time, and
+        # also says that the rows equal those of its CSV files, which are in UTC. Real files are in UTC.
+        shift = _number(offset[1]) + 0.5
+        station = station._replace(declared_shifts=(shift + station.time_zone, shift))
     return climate_of(station, _records(path, rows))
 
 

@@ -1,4 +1,4 @@
-"""Turn a station's hourly records into a climate: place the sun, and estimate the few missing values."""
+"""Turn a station's hourly records into a climate: set the clock, place the sun, fill the gaps."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import numpy as np
 from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
 from design_envs.weather.climate import DAYS, HOURS, Climate
+from design_envs.weather.clock import clock_shifts, height_after
 
 require("pvlib", "weather", "Reading a weather file")
 
@@ -18,6 +19,10 @@ MOST_MISSING, LONGEST_GAP_DAYS = 0.1, 14
 # With the sun lower than about 5°, a beam cannot be told from what it adds on level ground.
 LOW_SUN = 0.09
 MOST_SUN_AT_NIGHT = 0.03
+# A clock that is further off, and is not simply UTC, points to a wrong place in the header.
+MOST_SHIFT = 3.5
+BELOW_HORIZON = -0.035  # 2°, which allows for refraction and for the dates of another year
+MOST_BEAM_UNSEEN = 100  # W/m² in an hour whose global radiation is rounded to 0, as at sunrise
 
 
 class Station(NamedTuple):
@@ -25,31 +30,73 @@ class Station(NamedTuple):
     latitude: float
     longitude: float
     time_zone: float  # hours ahead of UTC
+    declared_shifts: tuple[float, ...] = ()  # what the header may mean by its own word on the clock
 
 
 def climate_of(station: Station, records: Floats) -> Climate:
     """From a row for each of `QUANTITIES`, with a column for each hour. A missing value is nan."""
-    sun = sun_path(station)
-    temperature, total, direct, diffuse = records = records.copy()
-    filled, height = int(np.isnan(records).sum()), sun[:, 2]
+    records, sun, notes = _on_time(station, records)
+    temperature, total, direct, diffuse = records
+    missing, height = int(np.isnan(records).sum()), sun[:, 2]
     if np.nansum(total[height < -0.15]) > MOST_SUN_AT_NIGHT * np.nansum(total):
-        raise ValueError(
-            f"{station.name} has sunshine at night: check its latitude ({station.latitude:g}), "
-            f"longitude ({station.longitude:g}, east is positive) and time zone ({station.time_zone:g})"
-        )
+        raise _sunshine_at_night(station)
+    if stray := _clear_beam_at_night(total, direct, sun, station.latitude):
+        notes.append(f"Hours of the night whose direct sun was set to 0: {stray:,}.")
+    if missing:
+        notes.append(f"Missing values that were estimated: {missing:,}.")
     records[1:][np.isnan(records[1:]) & (height <= 0)] = 0
     _complete_radiation(total, direct, diffuse, height.clip(0))
     for quantity, values in zip(QUANTITIES, records, strict=True):
         _fill_from_other_days(values.reshape(DAYS, 24), f"{station.name} lacks the {quantity}")
     if not (total.any() and diffuse.any()):
         raise ValueError(f"{station.name} has no global or no diffuse radiation: every hour is 0")
-    return Climate(station.name, station.latitude, temperature, total, direct, diffuse, sun, filled)
+    hourly = temperature, total, direct, diffuse, sun
+    return Climate(station.name, station.latitude, *hourly, filled=missing + stray, notes=tuple(notes))
 
 
-def sun_path(station: Station) -> Floats:
-    """The sun in the middle of each hour. A typical year mixes years, so one common year stands for all."""
+def _on_time(station: Station, records: Floats) -> tuple[Floats, Floats, list[str]]:
+    """A copy of the records in standard time, their sun, and a note if the clock was off.
+
+    Rows move by whole hours and the sun by the rest, so that no value is interpolated.
+    """
+    sun = sun_path(station)
+    shifts = clock_shifts(records[1:4], sun, station.latitude, station.declared_shifts)
+    if not shifts.any():
+        return records.copy(), sun, []
+    usual = float(np.median(shifts))
+    if abs(usual) > MOST_SHIFT and abs((usual - station.time_zone + 12) % 24 - 12) > 1:
+        raise _sunshine_at_night(station)
+    whole = int(usual + np.copysign(0.4, usual))
+    low, high = (round(60 * shift) for shift in (shifts.min(), shifts.max()))
+    amount = f"{abs(low)} minutes {'behind' if low > 0 else 'ahead'}"
+    if low != high:
+        amount = f"off by {low} to {high} minutes, depending on the month"
+    source = "its header's time offset" if usual in station.declared_shifts else "its radiation"
+    note = f"By {source}, its clock is {amount}; this was corrected."
+    return np.roll(records, whole, axis=1), sun_path(station, np.roll(shifts, whole) - whole), [note]
+
+
+def _sunshine_at_night(station: Station) -> ValueError:
+    return ValueError(
+        f"{station.name} has sunshine at night: check its latitude ({station.latitude:g}), "
+        f"longitude ({station.longitude:g}, east is positive) and time zone ({station.time_zone:g})"
+    )
+
+
+def _clear_beam_at_night(total: Floats, direct: Floats, sun: Floats, latitude: float) -> int:
+    """Set the beam to 0 where the sun is down all hour, or where nothing is lit; count those hours."""
+    highest = height_after(sun, latitude, np.array([[-0.5], [0], [0.5]])).max(axis=0)
+    stray = (direct > 0) & (highest < BELOW_HORIZON) | (direct > MOST_BEAM_UNSEEN) & (total == 0)
+    direct[stray] = 0
+    return int(stray.sum())
+
+
+def sun_path(station: Station, shifts: Floats | None = None) -> Floats:
+    """The sun in the middle of each hour, or `shifts` hours later. One common year stands for all years."""
     first = pd.Timestamp("2001-01-01 00:30", tz="UTC") - pd.Timedelta(hours=station.time_zone)
     times = pd.date_range(first, periods=HOURS, freq="h")
+    if shifts is not None:
+        times += pd.to_timedelta(np.round(3600 * shifts), unit="s")
     position = pvlib.solarposition.get_solarposition(times, station.latitude, station.longitude)
     zenith, bearing = np.radians(position[["apparent_zenith", "azimuth"]].to_numpy().T)
     level = np.sin(zenith)

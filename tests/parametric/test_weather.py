@@ -5,7 +5,7 @@ import pvlib
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from design_envs.weather import BUILT_IN, read_weather
+from design_envs.weather import BUILT_IN, read_weather, sky
 from design_envs.weather.built_in import from_source
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "samples" / "weather"
@@ -105,11 +105,76 @@ def test_built_in_climates_equal_their_sources_and_the_sun_fits_their_hours(name
 
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample files are not here")
-@pytest.mark.parametrize(("name", "total"), [("singapore", 1787), ("chicago", 1407), ("mannheim", None)])
-def test_real_files_agree_with_pvlib(name, total):
+@pytest.mark.parametrize(
+    ("name", "total", "note"),
+    [
+        ("singapore", 1787, "clock is 30 minutes behind"),
+        ("chicago", 1407, None),
+        ("denver", None, None),
+        ("mannheim", None, "Hours of the night"),
+    ],
+)
+def test_real_files_agree_with_pvlib(name, total, note):
     climate = read_weather(SAMPLES / f"{name}.epw")
     with (SAMPLES / f"{name}.epw").open(encoding="latin-1") as file:
         table, place = pvlib.iotools.read_epw(file)
+    assert [note in line for line in climate.notes] == [True] * bool(note)
+    if name == "mannheim":
+        table["dni"] = np.where(climate.sun[:, 2] < 0.1, climate.direct_normal, table["dni"])
+        assert not climate.direct_normal[climate.sun[:, 2] < -0.15].any()
     assert_array_equal(climate[2:6], table[["temp_air", "ghi", "dni", "dhi"]].T)
     assert climate.latitude == place["latitude"]
     assert total in (None, round(climate.global_horizontal.sum() / 1000))
+
+
+def on_walls(climate):
+    facing = sky.directions(5) @ np.array([[1, -1, 0, 0], [0, 0, 1, -1], [0, 0, 0, 0]])
+    return np.tensordot(sky.exposure(climate, np.ones(8760), 0, 5), facing.clip(0))
+
+
+def shifted(hours, rows=None):
+    """Rows that hold the radiation of `hours` later, interpolated as a converter would."""
+    rows, every = rows or year(), np.arange(8760)
+    for field in 13, 14, 15:
+        values = np.interp(every + hours, every, [row[field] for row in rows], period=8760)
+        for row, value in zip(rows, values.round(), strict=True):
+            row[field] = value
+    return rows
+
+
+@pytest.mark.parametrize("hours", [-2, -1.3, -0.5, 0.15, 0.5, 1, 1.75])
+def test_a_clock_that_is_off_leaves_each_wall_its_sun(read, hours):
+    other_zone = text_of(year(), PLACE.replace("-5.0", str(hours - 5)))
+    for climate in read(other_zone), read(text_of(shifted(hours))):
+        assert_allclose(on_walls(climate), on_walls(SOURCE), rtol=0.03)
+        assert "its clock is" in climate.notes[0]
+
+
+def test_a_clock_is_set_without_the_beam_in_utc_and_in_summer_time(read):
+    only_global = [[*row[:14], 9999, 9999] for row in year()]
+    right = on_walls(read(text_of(only_global)))
+    assert_allclose(on_walls(read(text_of(shifted(1, only_global)))), right, rtol=0.03)
+    assert_array_equal(read(text_of(shifted(-5)))[3:6], SOURCE[3:6])
+    summer = read(text_of([*year()[: 84 * 24], *shifted(-1)[84 * 24 : 300 * 24], *year()[300 * 24 :]]))
+    assert_allclose(on_walls(summer), on_walls(SOURCE), rtol=0.03)
+    assert "depending on the month" in summer.notes[0]
+
+
+@pytest.mark.parametrize(("zone", "said"), [(0, "319 minutes ahead"), (-5, "19 minutes ahead")])
+def test_the_offset_that_pvgis_declares_is_taken_and_told_once(read, caplog, zone, said):
+    text = text_of(shifted(-5 - zone - 0.32)).replace(
+        "DATA", "COMMENTS 2,Irradiance Time Offset (h):-0.82\nDATA"
+    )
+    read(text)
+    assert_allclose(on_walls(read(text)), on_walls(SOURCE), rtol=0.03)
+    (message,) = caplog.messages
+    assert message.startswith(f"Read site.epw. By its header's time offset, its clock is {said}")
+
+
+def test_a_beam_at_night_is_cleared_and_counted(read):
+    climate = read(text_of([[*row[:14], 300, *row[15:]] if row[3] == 3 else row for row in year()]))
+    assert_array_equal(climate[2:6], SOURCE[2:6])
+    assert (climate.filled, climate.notes) == (
+        365,
+        ("Hours of the night whose direct sun was set to 0: 365.",),
+    )

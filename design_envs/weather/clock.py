@@ -1,0 +1,61 @@
+"""Find how far a weather file's clock is off, from the file's own radiation.
+
+A shift is in hours: the true time of a row less the time that it is labelled with.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from design_envs.core.arrays import Floats
+from design_envs.weather.climate import HOURS
+
+# Smaller shifts are left alone. Sunrise and sunset tell the time less exactly than the three columns do.
+LEAST_SHIFT, LEAST_SHIFT_BY_DAYLIGHT = 0.06, 0.2
+_TRIALS = np.arange(-45, 46) / 30  # around the shift by daylight, every two minutes
+_LEAST_LIGHT = 5.0  # W/m², above a sensor's noise at night
+_RADIANS_AN_HOUR = np.pi / 12
+_MONTH = np.repeat(np.arange(12), 24 * np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]))
+
+
+def height_after(sun: Floats, latitude: float, hours: float | Floats) -> Floats:
+    """The sine of the sun's altitude some hours later: its direction, turned about the earth's axis."""
+    east, north, up = sun.T
+    sine, cosine = np.sin(np.radians(latitude)), np.cos(np.radians(latitude))
+    steady, turn = sine * (cosine * north + sine * up), _RADIANS_AN_HOUR * hours
+    height: Floats = steady + (up - steady) * np.cos(turn) + cosine * east * np.sin(turn)
+    return height
+
+
+def clock_shifts(radiation: Floats, sun: Floats, latitude: float, declared: Sequence[float]) -> Floats:
+    """Each hour's shift: the one at which global = diffuse + beam × cos(zenith) holds best.
+
+    A file that lacks a column is timed by its hours of daylight. A `declared` shift is taken where the
+    radiation bears it out. Months have shifts of their own only where they clearly differ, as in summer time.
+    """
+    total, direct, diffuse = radiation
+    rough = _shift_by_daylight(np.fmax(total, diffuse), sun[:, 2])
+    rows = np.flatnonzero((direct > 0) & (total > 0) & np.isfinite(diffuse))
+    trials = round(rough) + _TRIALS
+    heights = height_after(sun[rows], latitude, trials[:, None]).clip(0)
+    errors = abs((total - diffuse)[rows] - direct[rows] * heights)
+    by_month = errors @ np.eye(12)[_MONTH[rows]]
+    by_year = by_month.sum(axis=1)
+
+    shift, least = rough, LEAST_SHIFT_BY_DAYLIGHT
+    if by_year.min() < 0.6 * min(by_year[0], by_year[-1]):
+        shift, least = trials[by_year.argmin()], LEAST_SHIFT
+    nearest = min(declared, key=lambda hours: abs(hours - shift), default=np.inf)
+    shift = nearest if abs(nearest - shift) < 2 * least else shift * (abs(shift) >= least)
+
+    own, common = trials[by_month.argmin(axis=0)], by_month[abs(trials - shift).argmin()]
+    differs = (abs(own - shift) > 0.2) & (by_month.min(axis=0) < common / 2)
+    shifts: Floats = np.where(differs & (differs.sum() > 1), own, shift)[_MONTH]
+    return shifts
+
+
+def _shift_by_daylight(light: Floats, height: Floats) -> float:
+    """From the middle of the hours that have light to the middle of those that have the sun."""
+    dial = np.exp(1j * _RADIANS_AN_HOUR * np.arange(HOURS))
+    lit = np.where(np.isnan(light), height > 0, light > _LEAST_LIGHT)
+    return float(np.angle((dial @ (height > 0)) * np.conj(dial @ lit)) / _RADIANS_AN_HOUR)
