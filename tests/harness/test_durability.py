@@ -84,8 +84,8 @@ def test_a_damaged_run_is_done_again_and_a_newer_one_is_refused(unbroken):
         report(["out"])
     assert bench("out", **JOB).reused == 59
     assert scores("out") == scores(unbroken)
-    second.write_text(json.dumps(json.loads(second.read_text("utf-8")) | {"version": 2}))
-    with pytest.raises(ValueError, match="version 2: upgrade"):
+    second.write_text(json.dumps(json.loads(second.read_text("utf-8")) | {"version": 3}))
+    with pytest.raises(ValueError, match="version 3: upgrade"):
         read_results(second)
 
 

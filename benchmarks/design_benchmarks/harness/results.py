@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from design_envs._support.files import read_bytes, replacing
 
-FORMAT, VERSION = "design-envs results", 1
+FORMAT, VERSION = "design-envs results", 2
 MAX_RESULTS_BYTES = 200_000_000
 BASELINES = Path(__file__).parents[1] / "suites" / "baselines.json"
 
@@ -85,6 +85,21 @@ class Result:
     machine: str = ""
     ended_at: float = 0.0
     baseline: bool = False
+
+    # Version 2 added these. Their defaults are what a run of version 1 means.
+    revision: int = 1  # of the task; scores of two revisions cannot be compared
+    suite: str = ""
+    suite_version: int = 0  # 0 where the suite states none
+    aggregate: bool = True  # whether the task counts in leaderboards and in the view by ability
+    rule: bool = False  # a simple rule, and no learner
+    allowance: int = 0  # simulator steps that it may take for each decision
+    score_error: float = 0.0  # the standard error that comes of sampling the test episodes
+    feasible: float = math.nan  # the share of test episodes that ended within every limit
+    brief_scores: dict[str, float] = field(default_factory=dict)  # by the test brief's number
+    brief_feasible: dict[str, float] = field(default_factory=dict)
+    picture_return: float = math.nan  # of the pictured episode
+    picture_optimal_return: float = math.nan
+    policy: str = ""  # the file of the trained agent, from the benchmark's folder
 
     @classmethod
     def of(cls, run: Run, **known: Any) -> "Result":
