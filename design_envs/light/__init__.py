@@ -2,13 +2,20 @@
 
 from design_envs.light.daylight import illuminance
 from design_envs.light.lattice import fibonacci_lattice
+from design_envs.light.parts import Glass, Neighbour, Reflectances, Window
 from design_envs.light.scene import Face, Rectangle, Scene
+from design_envs.light.shoebox import Shoebox
 from design_envs.light.sun import beam_on_windows, sun_directions, turned
 
 __all__ = [
     "Face",
+    "Glass",
+    "Neighbour",
     "Rectangle",
+    "Reflectances",
     "Scene",
+    "Shoebox",
+    "Window",
     "beam_on_windows",
     "fibonacci_lattice",
     "illuminance",

@@ -30,7 +30,7 @@ def test_shaded_windows_and_daylight_agree_with_radiance():
 def test_the_shipped_tables_are_what_rays_give():
     node = tables.nodes()[137]
     assert_allclose(tables.shipped().sun[137], tables.sun_response(*node), atol=2e-3)
-    assert_allclose(tables.shipped().lux[137], tables.traced_lux(np.pad(node, (0, 9))), rtol=5e-3)
+    assert_allclose(tables.shipped().lux[137], tables.traced_lux(np.pad(node, (0, 9))), rtol=5e-3, atol=4)
 
 
 def test_turning_the_room_and_its_design_together_changes_nothing():

@@ -12,7 +12,7 @@ import numpy as np
 from design_envs.core.arrays import Array, Floats
 from design_envs.light import Face, beam_on_windows, illuminance
 from design_envs.parametric.room import geometry
-from design_envs.parametric.room.geometry import HEAD, HIGH, LOW, SENSORS_A_SIDE, SILL, WINDOW_HEIGHT, on_side
+from design_envs.parametric.room.geometry import HEAD, HIGH, LOW, SENSORS_A_SIDE, SILL, WINDOW_HEIGHT
 from design_envs.weather import sky
 
 PATH = Path(__file__).parent / "data" / "window-v1.npz"
@@ -59,17 +59,19 @@ def traced_lux(design: Floats, sensors: Floats | None = None) -> Floats:
 def sun_response(window: float, overhang: float, fin: float) -> Floats:
     """The beam that passes the shades, and what their inner sides reflect once, strip by strip."""
     across, up = (-window / 2, window / 2), (SILL, HEAD)
-    receivers = [(on_side(0, across, (0, 0), up), 1, 1.0)]
+    room = geometry.shoebox(LOW)
+    shiny = room.reflectances.outside
+    receivers = [(room.on_wall("north", across, (0, 0), up), 1, 1.0)]
     for strip in range(STRIPS):
         shares = np.array([strip, strip + 1]) / STRIPS
         if overhang:
             near, far = overhang * shares
             view = _view(window, WINDOW_HEIGHT, far) - _view(window, WINDOW_HEIGHT, near)
-            receivers.append((on_side(0, across, (near, far), (HEAD, HEAD)), -1, geometry.OUTSIDE * view))
+            receivers.append((room.on_wall("north", across, (near, far), (HEAD, HEAD)), -1, shiny * view))
         for x, inward in zip(across, (1, -1), strict=True) if fin else ():
             near, far = fin * shares
             view = _view(WINDOW_HEIGHT, window, far) - _view(WINDOW_HEIGHT, window, near)
-            receivers.append((on_side(0, (x, x), (near, far), up), inward, geometry.OUTSIDE * view))
+            receivers.append((room.on_wall("north", (x, x), (near, far), up), inward, shiny * view))
     faces = [Face(rectangle, side, 0.0, 0.0, rectangle) for rectangle, side, _ in receivers]
     suns = sky.directions(SKY_STEP)[:BEARINGS]
     cosine, sunlit = beam_on_windows(faces, suns.reshape(-1, 3), points=377)

@@ -9,9 +9,10 @@ from PIL.Image import Image
 from design_envs.core.arrays import Floats
 from design_envs.core.canvas import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, Canvas
 from design_envs.light import turned
+from design_envs.light.parts import SIDES
 from design_envs.palette import SURFACES
 from design_envs.parametric.room import geometry
-from design_envs.parametric.room.geometry import HEAD, HEIGHT, NAMES, PARTS, SIDES, SILL, WIDTH
+from design_envs.parametric.room.geometry import HEAD, HEIGHT, NAMES, PARTS, SILL, WIDTH
 
 WALL, GLASS, OVERHANG = SURFACES["wall"], SURFACES["window"], SURFACES["shade"]
 
