@@ -1,16 +1,20 @@
-"""Read a file within a limit, and write files whole or not at all."""
+"""Read a file within a limit, write files whole or not at all, and replace none that is another's."""
 
 import contextlib
 import errno
+import hashlib
+import itertools
+import json
 import os
 import re
 import shutil
+import sys
 import time
 import tomllib
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -19,10 +23,13 @@ from design_envs.core import checks
 
 MAX_TOML_BYTES = 1_000_000
 MAX_TOML_DEPTH = 20
+RECEIPTS = ".design-envs"  # a folder beside a command's outputs, which says what job wrote each
+RECEIPT_VERSION = 1
 # All that zipfile raises for a damaged archive, whose flags may come to say that it is encrypted.
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 # tomllib's time and memory grow with the square of a key's parts, as in a.b.c = 1.
 _LONG_KEY = re.compile(rb"""^[ \t[]*+(?:[\w \t"'-]++\.){%d}""" % MAX_TOML_DEPTH, re.MULTILINE)
+_FOREIGN = "would be replaced, but this command did not write it, or it has been edited since"
 
 _waiting: ContextVar[dict[Path, Path] | None] = ContextVar("scratch files and their targets", default=None)
 
@@ -81,6 +88,108 @@ def check_outputs(*paths: str | Path | None, inputs: Iterable[str | Path | None]
                     trial.unlink()
 
 
+class Job:
+    """The files of one command. This is the one rule for what a command may replace.
+
+    It replaces a file that the user named, or that the same job wrote and nobody has changed since. It
+    removes only the latter kind, and never writes over an input. Commands with equal `details` are the
+    same job.
+    """
+
+    def __init__(self, command: str, *details: object, inputs: Iterable[str | Path | None] = ()) -> None:
+        self.command, self.key = command, hashlib.sha256(repr((command, *details)).encode()).hexdigest()
+        self._inputs = list(inputs)
+        self._named: list[Path] = []
+        self._unnamed: list[Path] = []
+        self._beside_named: set[Path] = set()
+
+    def claim(self, *paths: Path, named: Iterable[Path | None] = ()) -> None:
+        """Before long work: raise unless the job may write these files, and those that the user `named`."""
+        all_named = [*self._named, *(path for path in named if path is not None)]
+        check_outputs(*all_named, *self._unnamed, *paths, inputs=self._inputs)
+        for path in paths:
+            self._check(path)
+        self._named, self._unnamed = all_named, [*self._unnamed, *paths]
+
+    def place(
+        self, out: Path | None, default: Path, files: Callable[[Path], Sequence[Path]] = lambda out: [out]
+    ) -> Path:
+        """Claim the `files` that go with the user's `out`, and return it.
+
+        Without one, take `default` or, if that holds other results, the first free name like `default-2`.
+        """
+        if out is not None:
+            beside = [path for path in files(out) if path != out]
+            if is_file := out in files(out):  # to name run.csv is to name the page that was written with it
+                self._beside_named.update(map(_real, beside))
+            self.claim(*beside, named=[out] * is_file)
+            return out
+        numbered = (default.with_stem(f"{default.stem}-{number}") for number in itertools.count(2))
+        out = next(o for o in itertools.chain([default], numbered) if all(map(self._may_write, files(o))))
+        self.claim(*files(out))
+        if out != default:
+            print(f"{default} holds other results, so these go to {out}.", file=sys.stderr)
+        return out
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """As `together`, under the rule. A claimed file that it wrote before, but not now, is removed."""
+        named = set(map(_real, self._named))
+        with together() as waiting:
+            yield
+            written = {target: scratch for scratch, target in waiting.items()}
+            for target in (target for target in written if target not in named):
+                self._check(target)
+                receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
+                with replacing(_receipt_path(target), cache=True) as scratch:
+                    scratch.write_text(json.dumps(receipt | {"sha256": _sha256(written[target])}), "ascii")
+        for path in self._unnamed:
+            if _real(path) not in written and _receipt(path).get("job") == self.key:
+                path.unlink()
+                _receipt_path(path).unlink(missing_ok=True)
+
+    def _may_write(self, path: Path) -> bool:
+        receipt = _receipt(path)
+        if _real(path) in self._beside_named and receipt.get("command") == self.command:
+            return True
+        return receipt.get("job") == self.key or not _real(path).exists()
+
+    def _check(self, path: Path) -> None:
+        if not self._may_write(path):
+            author = _receipt(path).get("command")
+            why = f"holds the results of an earlier, different `{author}` command" if author else _FOREIGN
+            raise FileExistsError(f"{path} {why}. Move or delete it, or choose another --out")
+
+
+def is_output(path: Path) -> bool:
+    """Whether a `Job` wrote this file unasked, so that a search of a folder for inputs must pass it over."""
+    return RECEIPTS in path.parts or bool(_receipt(path))
+
+
+def _receipt(path: Path) -> dict[str, Any]:
+    """Which job wrote a file. It is empty if none did, or if the file has changed since."""
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        receipt: dict[str, Any] = json.loads(read_bytes(_receipt_path(path), 1000, "a receipt"))
+        if path.is_file() and receipt["sha256"] == _sha256(path):
+            return receipt
+    return {}
+
+
+def _receipt_path(path: Path) -> Path:
+    """A file for each output, so that commands that run side by side cannot lose each other's entries."""
+    real = _real(path)
+    return real.parent / RECEIPTS / hashlib.sha256(os.fsencode(real.name)).hexdigest()[:24]
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
 @contextlib.contextmanager
 def replacing(path: str | Path, cache: bool = False) -> Iterator[Path]:
     """Give a scratch path to write to, which takes the place of `path` if the block succeeds.
@@ -124,7 +233,7 @@ def together() -> Iterator[dict[Path, Path]]:
 
 def _target(path: str | Path) -> Path:
     """The file behind any links. Renaming would replace a device or a read-only file without asking."""
-    target = Path(os.path.realpath(checks.path("path", path)))
+    target = _real(checks.path("path", path))
     with contextlib.suppress(FileNotFoundError):
         target.stat()
         if not target.is_file():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from design_envs._support.files import check_outputs, replacing, together
+from design_envs._support.files import Job, check_outputs, is_output, replacing, together
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and modes")
@@ -70,3 +70,61 @@ def test_an_input_is_not_an_output_under_any_name():
             check_outputs(*pair)
     check_outputs("new/deep/a", None, "new/deep/b", inputs=["input"])
     assert sorted(map(str, Path().iterdir())) == ["alias", "input"]
+
+
+def run(job, out=None, default="r.csv", text="new"):
+    table = job.place(out and Path(out), Path(default), lambda out: [out, out.with_suffix(".html")])
+    with job.writing():
+        write(table, text)
+        write(table.with_suffix(".html"), text)
+    return str(table)
+
+
+def test_a_job_replaces_what_was_named_and_what_it_wrote_but_no_other_file():
+    write("a.csv", "mine")
+    run(Job("search", 1), "a.csv")
+    run(Job("search", 2), "a.csv", text="newer")
+    assert contents()["a.csv"] == contents()["a.html"] == "newer"
+    with pytest.raises(FileExistsError, match="earlier, different `search`"):
+        run(Job("explore"), "a.csv")
+    write("a.html", "edited")
+    before = contents()
+    with pytest.raises(FileExistsError, match=r"a\.html would be replaced"):
+        run(Job("search", 2), "a.csv")
+    assert contents() == before
+
+
+def test_another_job_gets_another_default_name(capsys):
+    assert [run(Job("search", n)) for n in (1, 2, 1, 3, 2)] == [
+        "r.csv",
+        "r-2.csv",
+        "r.csv",
+        "r-3.csv",
+        "r-2.csv",
+    ]
+    assert "r.csv holds other results, so these go to r-3.csv" in capsys.readouterr().err
+    assert is_output(Path("r.csv"))
+    write("r.csv", "edited")
+    assert not is_output(Path("r.csv")) and run(Job("search", 1)) == "r-4.csv"
+
+
+def test_a_file_that_appears_during_the_work_is_kept():
+    job = Job("search")
+    job.claim(Path("late"))
+    write("late", "mine")
+    with pytest.raises(FileExistsError), job.writing():
+        write("other")
+        write("late")
+    assert contents() == {"late": "mine"}
+
+
+def test_only_a_jobs_own_leftovers_are_removed():
+    for names in "abc", "a":
+        job = Job("study")
+        job.claim(*map(Path, "abc"))
+        if names == "a":
+            write("c", "edited")
+        with job.writing():
+            for name in names:
+                write(name)
+    assert [Path(name).exists() for name in "abc"] == [True, False, True]

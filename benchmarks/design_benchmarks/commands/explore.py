@@ -15,7 +15,7 @@ from design_benchmarks.commands.options import (
     named_values,
 )
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs._support.files import check_outputs, together
+from design_envs._support.files import Job
 from design_envs._support.progress import progress_bar
 
 Names = list[str] | None
@@ -27,7 +27,7 @@ def _columns(flag: str, meaning: str) -> Any:
 
 def explore_command(
     designs: Annotated[Path, Argument(help="A CSV file or a workbook, with a row for each design.")],
-    out: PageOption = Path("results/explore.html"),
+    out: PageOption = None,
     table: Annotated[Path | None, Option(help="Also write every design with its cluster, as CSV.")] = None,
     minimize: Annotated[Names, _columns("--minimize", "An output of which less is better.")] = None,
     maximize: Annotated[Names, _columns("--maximize", "An output of which more is better.")] = None,
@@ -52,10 +52,11 @@ def explore_command(
     as_json: JsonOption = False,
 ) -> None:
     """Clusters, exemplars and an interactive page for a table of designs."""
-    check_outputs(out, table, inputs=[designs, building, weather])
+    job = Job("explore", locals() | {"as_json": None, "table": None}, inputs=[designs, building, weather])
+    job.claim(named=[table])
+    page = job.place(out, Path("results/explore.html"))
     ending_in(".html", "--out", out)
-    if table:
-        ending_in(".csv", "--table", table)
+    ending_in(".csv", "--table", table)
     from design_benchmarks.explorer import explore
 
     options = {"building": building, "weather": weather} | named_values("--argument", argument)
@@ -80,8 +81,8 @@ def explore_command(
             decimal=decimal,
             progress=progress,
         )
-        with together():
-            found.write_page(out)
+        with job.writing():
+            found.write_page(page)
             if table:
                 found.write_table(table)
-    show_result(found.summary(), found.blocks(), [out, table] if table else [out], as_json)
+    show_result(found.summary(), found.blocks(), [page, table] if table else [page], as_json)

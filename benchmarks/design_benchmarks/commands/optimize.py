@@ -16,7 +16,7 @@ from design_benchmarks.commands.options import (
     named_values,
 )
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs._support.files import check_outputs, together
+from design_envs._support.files import Job
 from design_envs._support.progress import progress_bar
 
 WORTH_MORE_CORES = 20.0  # seconds
@@ -25,6 +25,7 @@ _METHODS = (
     "enumeration, random-search, hill-climbing, stepping, bisection, ga, nsga2, cma-es, "
     "differential-evolution, particle-swarm or sms-emoa"
 )
+_OUT = Path("results/designs.csv")
 _JOBS = "Designs to evaluate at once; -1 is one a core, and 0 evaluates in this process."
 _JOURNAL = "Keep every result in this file, so that a later search can use them."
 
@@ -32,9 +33,9 @@ _JOURNAL = "Keep every result in this file, so that a later search can use them.
 def optimize_command(
     problem: Annotated[str, Argument(help=f"file.py:name, or {_PROBLEMS}.")],
     method: Annotated[str | None, Option(help=f"{_METHODS}. By default, one that suits.")] = None,
-    out: Annotated[Path, Option(help="The table to write. A page goes beside it.")] = Path(
-        "results/designs.csv"
-    ),
+    out: Annotated[
+        Path | None, Option(help="The table to write. A page goes beside it.", show_default=str(_OUT))
+    ] = None,
     budget: Annotated[int | None, Option(help="The most designs to evaluate.")] = None,
     seed: SeedOption = 0,
     jobs: Annotated[int | None, Option(help=_JOBS)] = None,
@@ -56,10 +57,12 @@ def optimize_command(
     settings, is_users = named_values("--setting", setting), ":" in problem or problem.endswith(".py")
     if taken := settings.keys() & {*optimize.__annotations__}:
         raise ValueError(f"{min(taken)} is not a setting of a method")
-    scratch = out.with_suffix(".journal") if is_users and not journal else None
     arguments = named_values("--argument", argument) | ({"weather": weather} if weather else {})
     sources = [problem.rpartition(":")[0] or problem, *map(str, arguments.values())]
-    check_outputs(out, out.with_suffix(".html"), journal or scratch, inputs=sources)
+    job = Job("optimize", problem, method, budget, seed, settings, arguments, inputs=sources)
+    job.claim(named=[journal])
+    out = job.place(out, _OUT, search_report.files)
+    scratch = out.with_suffix(".journal") if is_users and not journal else None
     began = time.perf_counter()
     with contextlib.redirect_stdout(sys.stderr), progress_bar("Searching") as progress:
         loaded = load_problem(problem, **arguments)
@@ -81,7 +84,7 @@ def optimize_command(
             if scratch:
                 scratch.unlink()
             raise
-    with together():
+    with job.writing():
         written = search_report.write(result, out, f"A search of {problem}")
     if scratch:
         scratch.unlink()

@@ -12,7 +12,7 @@ EnvArgument = Annotated[
 EnvKeywordOption = Annotated[
     list[str] | None, Option(metavar="NAME=VALUE", help="For the environment. Repeatable.")
 ]
-PageOption = Annotated[Path, Option(help="The page to write.")]
+PageOption = Annotated[Path | None, Option(help="The page to write.", show_default="in results/")]
 SeedOption = Annotated[int, Option(help="The same seed gives the same result.")]
 WeatherOption = Annotated[str | None, Option(help="A built-in climate or an EPW file.")]
 BuildingOption = Annotated[Path | None, Option(help="A TOML file of your own dimensions or materials.")]
@@ -23,9 +23,9 @@ NetworksOption = Annotated[bool, Option(help="Include the feed-forward and LSTM 
 SensitivityOption = Annotated[bool, Option(help="Also train the LSTM under four other settings.")]
 
 
-def ending_in(suffix: str, option: str, path: Path) -> Path:
+def ending_in(suffix: str, option: str, path: Path | None) -> Path | None:
     """`path`, if it names a file of the kind that is to be written, and so is hardly some other file."""
-    if path.suffix.lower() != suffix and (path.suffix.lower(), suffix) != (".htm", ".html"):
+    if path and path.suffix.lower() != suffix and (path.suffix.lower(), suffix) != (".htm", ".html"):
         raise ValueError(f"{option} must name a {suffix} file, not {path}")
     return path
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from design_benchmarks.commands.options import ending_in
 from design_benchmarks.terminal import JsonOption, show_result
-from design_envs._support.files import check_outputs
+from design_envs._support.files import Job
 from design_envs._support.progress import progress_bar
 
 
@@ -53,8 +53,8 @@ def select_command(
     if template is not None:
         show_result({}, [], write_catalogue(loaded, template), as_json)
         return
-    if out is not None:
-        check_outputs(ending_in(".csv", "--out", out), inputs=[catalogue, listings, exclusions])
+    job = Job("select", inputs=[catalogue, listings, exclusions])
+    job.claim(named=[ending_in(".csv", "--out", out)])
     with progress_bar("Searching") as progress:
         found = select(
             loaded,
@@ -67,7 +67,8 @@ def select_command(
             progress=progress,
         )
     if out is not None:
-        write_pareto(found, out)
+        with job.writing():
+            write_pareto(found, out)
     show_result(found.summary() if as_json else {}, blocks(found, loaded), [out] if out else [], as_json)
 
 

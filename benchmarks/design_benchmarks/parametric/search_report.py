@@ -14,9 +14,14 @@ from design_envs.core.canvas import MUTED
 MOST_POINTS, MOST_OBJECTIVES, FRONT_ROWS = 5000, 4, 12
 
 
+def files(out: str | Path) -> list[Path]:
+    """The table of designs, and the page beside it."""
+    return [Path(out), Path(out).with_suffix(".html")]
+
+
 def write(result: Result, out: str | Path, title: str = "A search") -> list[Path]:
     """Write the designs to a CSV file, and a page beside it."""
-    table, page = Path(out), Path(out).with_suffix(".html")
+    table, page = files(out)
     result.history.write_csv(table)
     write_page(page, title, blocks(result) + _plots(result))
     return [table, page]
