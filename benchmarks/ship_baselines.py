@@ -8,7 +8,7 @@ import sys
 
 from design_benchmarks.harness.results import BASELINES, merge_folders, write_results
 
-results = merge_folders(sys.argv[1:])
+results = merge_folders(sys.argv[1:]).results
 if failed := [result for result in results if result.failed]:
     sys.exit(f"{len(failed)} runs failed, the first with: {failed[0].note}")
 write_results(BASELINES, results)

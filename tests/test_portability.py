@@ -14,8 +14,8 @@ import gymnasium
 import pytest
 from numpy.testing import assert_equal
 
-from design_benchmarks.harness.bench import list_runs
 from design_benchmarks.harness.cluster import unpack
+from design_benchmarks.harness.listing import list_runs
 from design_benchmarks.harness.runs import execute
 from design_benchmarks.harness.suites import choose_suite
 from design_envs.fbs.readers import read_logs

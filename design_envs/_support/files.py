@@ -111,6 +111,11 @@ class Job:
             self._check(path)
         self._named, self._unnamed = all_named, [*self._unnamed, *paths]
 
+    def adopt(self, *paths: Path) -> None:
+        """Take as the job's own those of these files that exist: a release without receipts wrote them."""
+        for path in filter(Path.is_file, paths):
+            self._write_receipt(path, path)
+
     def place(
         self, out: Path | None, default: Path, files: Callable[[Path], Sequence[Path]] = lambda out: [out]
     ) -> Path:
@@ -140,13 +145,16 @@ class Job:
             written = {target: scratch for scratch, target in waiting.items()}
             for target in (target for target in written if target not in named):
                 self._check(target)
-                receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
-                with replacing(_receipt_path(target), cache=True) as scratch:
-                    scratch.write_text(json.dumps(receipt | {"sha256": _sha256(written[target])}), "ascii")
+                self._write_receipt(target, written[target])
         for path in self._unnamed:
             if _real(path) not in written and _receipt(path).get("job") == self.key:
                 path.unlink()
                 _receipt_path(path).unlink(missing_ok=True)
+
+    def _write_receipt(self, target: Path, content: Path) -> None:
+        receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
+        with replacing(_receipt_path(target), cache=True) as scratch:
+            scratch.write_text(json.dumps(receipt | {"sha256": _sha256(content)}), "ascii")
 
     def _may_write(self, path: Path) -> bool:
         receipt = _receipt(path)

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from design_benchmarks.harness.bench import bench, list_runs, report
+from design_benchmarks.harness.bench import bench, report
 from design_benchmarks.harness.results import read_results
-from design_benchmarks.harness.suites import choose_suite
 from design_envs.tables import read_table
 
 JOB = {"envs": ["CondoPaper-v0"], "agents": ["sarsa", "q-learning"], "seeds": 30, "steps": 300}
@@ -87,31 +86,6 @@ def test_a_damaged_run_is_done_again_and_a_newer_one_is_refused(unbroken):
     second.write_text(json.dumps(json.loads(second.read_text("utf-8")) | {"version": 3}))
     with pytest.raises(ValueError, match="version 3: upgrade"):
         read_results(second)
-
-
-def test_changed_settings_code_or_data_never_reuse_a_run():
-    def key(steps=5, agent="mine.py:Mine", env=""):
-        Path("s.toml").write_text(
-            f'[[entries]]\nenv = "Condo-v0"\nagents = [{agent!r}]\n{env}'.replace("'{", "{").replace(
-                "}'", "}"
-            )
-        )
-        return list_runs(choose_suite("s.toml", seeds=1), steps)[0][0].path_in(Path())
-
-    keys = [
-        key(),
-        key(steps=6),
-        *(key(agent=f'{{name="s", agent="sarsa", settings={{gamma={g}}}}}') for g in (0.5, 0.6)),
-    ]
-    assert key() == keys[0]
-    Path("habits/choice.py").write_text("ACTION = 2")
-    keys.append(key())
-    Path("mine.py").write_text(OWN_AGENT + "\n# edited")
-    keys.append(key())
-    for price in 1, 2:
-        Path("parts.csv").write_text(f"component,option,cost (min)\nRoof,Tin,{price}\nRoof,Slate,9\n")
-        keys.append(key(env='options = { catalogue = "parts.csv" }'))
-    assert len(set(keys)) == len(keys)
 
 
 def test_reports_merge_and_keep_variants_apart(unbroken):

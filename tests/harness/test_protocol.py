@@ -10,7 +10,8 @@ import pytest
 
 import example_tasks  # noqa: F401
 from design_agents import make_agent
-from design_benchmarks.harness.bench import bench, list_runs
+from design_benchmarks.harness.bench import bench
+from design_benchmarks.harness.listing import list_runs
 from design_benchmarks.harness.runs import execute, run_seed
 from design_benchmarks.harness.suites import choose_suite, load_suite
 from design_envs.core.budget import BudgetSpent, SealedError, budget
@@ -110,9 +111,9 @@ def test_a_planner_may_read_the_model_and_is_marked():
 
 def test_an_agent_that_hangs_or_dies_fails_alone():
     agents = ["agents.py:Hangs", "agents.py:Dies", "agents.py:Continuous", "agents.py:Undeclared"]
-    done = bench("out", envs=["Condo-v0"], agents=agents, seeds=1, steps=50, jobs=2, patience=6)
+    done = bench("out", envs=["Condo-v0"], agents=agents, seeds=1, steps=50, jobs=2, timeout=6)
     assert [result.note for result in done.results[:2]] == [
-        "it took no step for 6 s, and was stopped; --patience allows longer",
+        "it took no step for 6 s, and was stopped; --timeout allows longer",
         "its process died, with the exit status 7",
     ]
     assert done.results[2].score > 0.5

@@ -236,7 +236,7 @@ CASES = {
     ],
     "design_benchmarks.harness.suites.MAX_SEEDS": [lambda n: call(bench, "out", seeds=n + 1)],
     "design_benchmarks.harness.bench.MAX_JOBS": [lambda n: call(bench, "out", jobs=n + 1)],
-    "design_benchmarks.harness.bench.MAX_PATIENCE": [lambda n: call(bench, "out", patience=n + 1)],
+    "design_benchmarks.harness.bench.MAX_TIMEOUT": [lambda n: call(bench, "out", timeout=n + 1)],
     "design_benchmarks.harness.sources.MAX_FILES": [
         lambda n: suite(f'agents = [{{agent = "random", name = "a", settings = {{a = "{crowd(n + 1)}"}}}}]')
     ],

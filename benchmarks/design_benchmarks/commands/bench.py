@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from design_benchmarks.commands.options import named_values
 from design_benchmarks.harness.worker import PATIENCE
 from design_benchmarks.terminal import JsonOption, show_result
 
@@ -15,6 +16,17 @@ if TYPE_CHECKING:
 
 BaselinesOption = Annotated[
     bool | None, Option(help="Compare with our shipped runs.", show_default="if an agent is not one of ours")
+]
+StepsOption = Annotated[
+    int | None, Option(help="Each learner's budget of steps.", show_default="the suite's")
+]
+JobsOption = Annotated[int, Option(help="Runs at a time on this machine; -1 is one a core.")]
+RayOption = Annotated[str | None, Option(help="The address of a Ray cluster to run on.")]
+TimeoutOption = Annotated[float, Option(help="Seconds without a step, after which a run has hung.")]
+SettingOption = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="For the agent. Repeatable.")]
+DependsOnOption = Annotated[
+    list[Path] | None,
+    Option(help="A file or folder that runs read through another process or a compiled library. Repeatable."),
 ]
 
 
@@ -29,17 +41,22 @@ def bench_command(
         Option(help="NAME, file.py:Class or module:Class, in place of the suite's. Repeatable."),
     ] = None,
     seeds: Annotated[int | None, Option(help="Runs of each agent.", show_default="the suite's")] = None,
-    steps: Annotated[int | None, Option(help="Each learner's budget.", show_default="the suite's")] = None,
-    jobs: Annotated[int, Option(help="Runs at a time on this machine; -1 is one a core.")] = 1,
-    ray: Annotated[str | None, Option(help="The address of a Ray cluster to run on.")] = None,
-    patience: Annotated[float, Option(help="Seconds without a step, after which a run has hung.")] = PATIENCE,
+    steps: StepsOption = None,
+    jobs: JobsOption = 1,
+    ray: RayOption = None,
+    timeout: TimeoutOption = PATIENCE,
+    setting: SettingOption = None,
+    depends_on: DependsOnOption = None,
     baselines: BaselinesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train agents, and score them against each task's optimum. The same command resumes."""
     from design_benchmarks.harness.bench import bench
 
-    done = bench(out, suite, env or (), agent or (), seeds, steps, jobs, ray, patience, baselines)
+    chosen = suite, env or (), agent or (), seeds, steps
+    done = bench(
+        out, *chosen, jobs, ray, timeout, baselines, named_values("--setting", setting), depends_on or ()
+    )
     _show(done, as_json, *([f"Reused {done.reused} of {len(done.results)} runs."] if done.reused else []))
     if failed := [result for result in done.results if result.failed]:
         raise ValueError(
@@ -65,4 +82,4 @@ def _show(done: Benchmark, as_json: bool, *remarks: str) -> None:
     from design_benchmarks.reports.files import blocks
 
     shown = [] if as_json else blocks(done.results, done.baselines, done.skipped)
-    show_result(done.summary(), [*shown, *remarks], done.written, as_json)
+    show_result(done.summary(), [*shown, *remarks, *done.remarks], done.written, as_json)

@@ -9,25 +9,28 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from design_benchmarks.harness.results import Result, Run
-from design_benchmarks.harness.sources import own_digest
+from design_benchmarks.harness.sources import own_digest, with_imports
 from design_benchmarks.harness.worker import Worker
 from design_envs._support.extras import require
 
 MAX_SHIPPED_BYTES = 500_000_000
 
 
-def execute_on_ray(runs: Sequence[Run], address: str, patience: float) -> Generator[tuple[Run, Result]]:
+def execute_on_ray(runs: Sequence[Run], address: str, timeout: float) -> Generator[tuple[Run, Result]]:
     """Each run with its result, as it ends. A run takes one CPU, and the user's files travel with it."""
     require("ray", "ray", "--ray")
     import ray
 
     if address == "local":
         raise ValueError("--ray takes the address of a running cluster; use --jobs for this machine's cores")
+    if tuple(map(int, ray.__version__.split(".")[:2])) < (2, 61):
+        raise ValueError(f"--ray needs Ray 2.61 or later: {ray.__version__} checks no token by default")
     ray.init(address=address, logging_level="error", log_to_driver=False)
     try:
-        shipped = {files: ray.put(_read(files)) for files in {tuple(run.files) for run in runs}}
+        named = {tuple(run.files) for run in runs}
+        shipped = {files: ray.put(_read(list(map(str, with_imports(map(Path, files)))))) for files in named}
         task = ray.remote(num_cpus=1)(_execute_there)
-        pending = {task.remote(run, shipped[tuple(run.files)], patience): run for run in runs}
+        pending = {task.remote(run, shipped[tuple(run.files)], timeout): run for run in runs}
         while pending:
             (reference,), _ = ray.wait(list(pending))
             run = pending.pop(reference)
@@ -45,11 +48,11 @@ def _read(files: Sequence[str]) -> dict[str, bytes]:
     return {file: Path(file).read_bytes() for file in files}
 
 
-def _execute_there(run: Run, files: dict[str, bytes], patience: float) -> Result:
+def _execute_there(run: Run, files: dict[str, bytes], timeout: float) -> Result:
     if own_digest() != run.own_digest:
         raise ValueError("this machine has another version of design-envs")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        result = _worker(patience).execute(unpack(run, files, Path(scratch).resolve()))
+        result = _worker(timeout).execute(unpack(run, files, Path(scratch).resolve()))
     result.variant = run.variant
     return result
 
@@ -85,5 +88,5 @@ def unpack(run: Run, files: dict[str, bytes], root: Path) -> Run:
 
 
 @functools.cache
-def _worker(patience: float) -> Worker:
-    return Worker(patience)
+def _worker(timeout: float) -> Worker:
+    return Worker(timeout)

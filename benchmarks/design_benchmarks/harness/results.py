@@ -38,19 +38,38 @@ class Run:
     abilities: list[str]
     folder: str
     import_roots: list[str]
-    files: list[str]  # the user's own code and data
+    files: list[str]  # of the user's, that it names
     files_digest: str
     own_digest: str
     libraries: dict[str, str]
+    task_digest: str = ""  # of the environment's keywords, and of the files that they name
+    vouched: bool = False  # the user has named all the files that it reads out of Python's sight
+    suite: str = ""
+    suite_version: int = 0
+    aggregate: bool = True
+    revision: int = 1
+    split: str = "test"  # the briefs on which it is scored
 
     @property
     def variant(self) -> str:
         """Equal for runs that differ in their seed or their machine alone."""
         class_name = self.location.rpartition(":")[2] if ".py:" in self.location else self.location
-        return _hash(self.env, class_name, self.settings, self.budget, self.files_digest, self.own_digest)
+        digests = self.task_digest, self.files_digest, self.own_digest
+        return hash_of(self.env, class_name, self.settings, self.budget, self.revision, self.split, *digests)
 
-    def path_in(self, out: Path) -> Path:
-        return out / "runs" / f"{_hash(self.agent, self.variant, self.libraries)}-{self.seed}.json"
+    @property
+    def stem(self) -> str:
+        """How the name of its file begins."""
+        return f"{hash_of(self.agent, self.variant, self.libraries)}-{self.seed}"
+
+    @property
+    def has_users_files(self) -> bool:
+        """Whether it loads anything but design-envs and its own libraries."""
+        return bool(self.files) or ":" in self.location
+
+    def labels(self) -> dict[str, Any]:
+        """What a result takes from its suite. None of it bears on the score."""
+        return {name: getattr(self, name) for name in ("abilities", "suite", "suite_version", "aggregate")}
 
 
 @dataclass
@@ -100,11 +119,16 @@ class Result:
     picture_return: float = math.nan  # of the pictured episode
     picture_optimal_return: float = math.nan
     policy: str = ""  # the file of the trained agent, from the benchmark's folder
+    policy_content: str = ""  # that file in base 64, on its way from the worker
+    inputs: dict[str, str] = field(default_factory=dict)  # the state of all that it read; see `inputs.py`
+    task_inputs: dict[str, str] = field(default_factory=dict)  # those that made its task
+    unseen: str = ""  # why it may have read more, and so cannot be reused
 
     @classmethod
     def of(cls, run: Run, **known: Any) -> "Result":
-        planned: dict[str, Any] = {"budget": run.budget, "abilities": run.abilities, "variant": run.variant}
-        return cls(run.env, run.agent, run.seed, **(planned | known))
+        planned: dict[str, Any] = {"budget": run.budget, "variant": run.variant, "revision": run.revision}
+        planned["task_inputs"] = {"keywords": run.task_digest}
+        return cls(run.env, run.agent, run.seed, **(planned | run.labels() | known))
 
     def to_json(self) -> dict[str, Any]:
         """Strict JSON has no NaN, so a missing number is null."""
@@ -129,7 +153,7 @@ def write_results(path: Path, results: Iterable[Result]) -> None:
     """Write the whole file or none of it. It has a line a result."""
     entries = [result.to_json() for result in results]
     lines = ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in entries)
-    head = f'"format": "{FORMAT}", "version": {VERSION}, "digest": "{_hash(entries)}"'
+    head = f'"format": "{FORMAT}", "version": {VERSION}, "digest": "{hash_of(entries)}"'
     with replacing(path, cache=True) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write(f'{{{head}, "results": [\n{lines}\n]}}\n')
         file.flush()
@@ -144,55 +168,28 @@ def read_results(path: Path) -> list[Result]:
             raise ValueError(f"its format is {data['format']!r}")
         if data["version"] > VERSION:
             raise ValueError(f"it has format version {data['version']}: upgrade design-envs")
-        if "digest" in data and data["digest"] != _hash(data["results"]):
+        if "digest" in data and data["digest"] != hash_of(data["results"]):
             raise ValueError("it changed after it was written; the same bench command does that run again")
         return [Result.from_json(result) for result in data["results"]]
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"{path} cannot be read as results: {error}") from error
 
 
-def merge_folders(folders: Sequence[str | Path]) -> list[Result]:
-    """From each folder, the latest variant of each agent on each task.
-
-    Seeds of one variant merge across folders. Where variants differ, the agent is named with its folder.
-    """
-    by_folder = {str(folder): _latest_in(Path(folder)) for folder in folders}
-    variants: dict[tuple[str, str], set[str]] = {}
-    for result in (result for results in by_folder.values() for result in results):
-        variants.setdefault((result.env, result.agent), set()).add(result.variant)
-    ambiguous = {agent for (_, agent), found in variants.items() if len(found) > 1}
-    merged: dict[tuple[str, str, int], Result] = {}
-    for folder, results in by_folder.items():
-        for result in results:
-            result.agent += f" [{folder}]" * (result.agent in ambiguous)
-            key = result.env, result.agent, result.seed
-            if key not in merged or merged[key].failed:
-                merged[key] = result
-    return [merged[key] for key in sorted(merged)]
-
-
 def baselines_for(results: Sequence[Result]) -> list[Result]:
     """Our shipped runs on the same tasks, except by the same agents or by learners with another budget."""
-    budgets = {result.env: result.budget for result in results}
+    on_task = {
+        (result.env, result.revision): result for result in sorted(results, key=lambda r: not r.failed)
+    }
     own = {(result.env, result.agent) for result in results}
     return [
-        dataclasses.replace(result, baseline=True)
-        for result in read_results(BASELINES)
-        if result.env in budgets
-        and (result.env, result.agent) not in own
-        and (result.steps == 0 or result.budget == budgets[result.env])
+        dataclasses.replace(shipped, baseline=True, aggregate=peer.aggregate)
+        for shipped in read_results(BASELINES)
+        if (peer := on_task.get((shipped.env, shipped.revision)))
+        and (shipped.env, shipped.agent) not in own
+        and (shipped.steps == 0 or shipped.budget == peer.budget)
     ]
 
 
-def _latest_in(folder: Path) -> list[Result]:
-    files = [file for file in (folder / "runs").glob("*.json") if not file.name.startswith(".")]
-    if not files:
-        raise ValueError(f"{folder} holds no benchmark's runs")
-    results = sorted((result for file in files for result in read_results(file)), key=lambda r: r.ended_at)
-    latest = {(result.env, result.agent): result.variant for result in results}
-    kept = {(r.env, r.agent, r.seed): r for r in results if r.variant == latest[r.env, r.agent]}
-    return list(kept.values())
-
-
-def _hash(*parts: Any) -> str:
+def hash_of(*parts: Any) -> str:
+    """A short digest of plain JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

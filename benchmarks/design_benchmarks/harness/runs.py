@@ -1,5 +1,6 @@
 """One run: train an agent within its budget, and score its final policy."""
 
+import contextlib
 import functools
 import json
 import os
@@ -20,6 +21,7 @@ from design_agents.registry import agent_class, make_agent
 from design_benchmarks.blocks import encoded
 from design_benchmarks.harness import sources
 from design_benchmarks.harness.episodes import play_episodes
+from design_benchmarks.harness.inputs import Inputs, loaded_libraries
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.scoring import Score, Scorer
 from design_benchmarks.harness.tradeoffs import TradeoffScorer
@@ -38,12 +40,15 @@ def execute(run: Run, on_loaded: Callable[[], None]) -> Result:
     """Do a run in this process, whose folder and generators it changes. A failure is noted in the result."""
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     result = Result.of(run, machine=machine, libraries=sources.library_versions(run.location))
+    inputs = Inputs(run.folder)
     try:
-        with warnings.catch_warnings(record=True) as caught:
-            _train_and_score(run, result, on_loaded)
+        watching = inputs.watch() if run.has_users_files else contextlib.nullcontext()
+        with warnings.catch_warnings(record=True) as caught, watching:
+            _train_and_score(run, result, inputs, on_loaded)
         result.note = "; ".join(filter(None, [result.note, *dict.fromkeys(str(w.message) for w in caught)]))
     except (Exception, SystemExit) as error:
         result.failed, result.note = True, users_fault(error) or f"{type(error).__name__}: {error!s:.1000}"
+    result.inputs, result.unseen = inputs.states | loaded_libraries(), inputs.unseen
     return result
 
 
@@ -52,12 +57,15 @@ def run_seed(run: Run) -> int:
     return int(np.random.SeedSequence([run.seed, zlib.crc32(run.env_id.encode())]).generate_state(1)[0] >> 1)
 
 
-def _train_and_score(run: Run, result: Result, on_loaded: Callable[[], None]) -> None:
+def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callable[[], None]) -> None:
     os.chdir(run.folder)
     sys.path += [root for root in run.import_roots if root not in sys.path]
-    if sources.digest(map(Path, run.files)) != run.files_digest:
+    with inputs.paused():
+        named = sources.digest(map(Path, run.files))
+    if named != run.files_digest:
         raise ValueError("its code or data changed after the benchmark began; run the command again")
     truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest)
+    result.task_inputs |= inputs.states
     kind, seed = agent_class(run.location), run_seed(run)
     result.reads_model, result.optimum = bool(kind.reads_model), truth.task.optimum_kind or ""
 

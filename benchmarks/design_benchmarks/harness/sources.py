@@ -1,4 +1,4 @@
-"""The code and the data on which a run depends, so that a change to either is noticed."""
+"""The code and the data that a run names. What it really reads is noted as it runs, in `inputs`."""
 
 import ast
 import functools
@@ -7,13 +7,11 @@ import importlib.metadata
 import importlib.util
 import os
 import platform
-import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import design_agents
-import design_envs
+from design_benchmarks.harness.libraries import OUR_FOLDERS, is_users
 
 MAX_FILES = 20_000
 _LIBRARIES = (
@@ -26,16 +24,12 @@ _LIBRARIES = (
     "stable-baselines3",
     "sb3-contrib",
 )
-_INSTALLED = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
-_OUR_FOLDERS = [
-    Path(file).resolve().parent for file in (design_envs.__file__, design_agents.__file__, __file__)
-]
 
 
 @functools.cache
 def own_digest() -> str:
     """Of the environments, the agents, their data and settings, and the harness."""
-    return digest(file for folder in _OUR_FOLDERS for file in _files_in(folder))
+    return digest(file for folder in (*OUR_FOLDERS[:2], Path(__file__).parent) for file in _files_in(folder))
 
 
 def digest(files: Iterable[Path]) -> str:
@@ -44,16 +38,24 @@ def digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(digests).hexdigest()[:16]
 
 
-def user_files(values: Any) -> list[Path]:
-    """The user's files that nested values name, from the working folder, with the code that they import."""
-    found: dict[Path, None] = {}
+def named_files(values: Any) -> list[Path]:
+    """The user's files that nested values name, as a path, `file.py:name` or `module:name`."""
+    found: list[Path | None] = []
     for text in _strings(values):
         source, _, name = text.rpartition(":")
         if source and name.isidentifier():
-            _add_code(Path(source).resolve() if source.endswith(".py") else _module_file(source), found)
+            found.append(Path(source).resolve() if source.endswith(".py") else _module_file(source))
         elif text and os.path.exists(text):  # noqa: PTH110, which unlike Path.exists takes any text
             path = Path(text).resolve()
-            found |= dict.fromkeys(_files_in(path) if path.is_dir() else [path])
+            found += _files_in(path) if path.is_dir() else [path]
+    return [file for file in dict.fromkeys(found) if file is not None and file.is_file()]
+
+
+def with_imports(files: Iterable[Path]) -> list[Path]:
+    """`files`, with the user's modules that they import and the files that those name: what Ray is sent."""
+    found: dict[Path, None] = {}
+    for file in files:
+        _add_code(file, found) if file.suffix == ".py" else found.setdefault(file)
     return list(found)
 
 
@@ -89,19 +91,14 @@ def _add_code(file: Path | None, found: dict[Path, None]) -> None:
     _add_code(file.with_name("__init__.py"), found)
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and Path(node.value).suffix:
-            # A data file that the code names, such as its settings.
             beside = (os.path.join(folder, node.value) for folder in (file.parent, "."))  # noqa: PTH118
-            found |= {Path(path).resolve(): None for path in beside if _is_settings(path)}
+            found |= {Path(path).resolve(): None for path in beside if os.path.isfile(path)}  # noqa: PTH113
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         parent, level = getattr(node, "module", None) or "", getattr(node, "level", 0)
         for module in filter(None, [parent, *(f"{parent}.{alias.name}".strip(".") for alias in node.names)]):
             beside_file = _file_under(file.parents[max(level - 1, 0)], module)
             _add_code(beside_file or (None if level else _module_file(module)), found)
-
-
-def _is_settings(path: str) -> bool:
-    return path.endswith((".toml", ".yaml", ".yml", ".ini", ".cfg")) and os.path.isfile(path)  # noqa: PTH113
 
 
 def _module_file(module: str) -> Path | None:
@@ -115,7 +112,7 @@ def _module_file(module: str) -> Path | None:
         return _file_under(Path.cwd(), module)
     places = spec.submodule_search_locations or [spec.origin or ""]
     file = _file_under(Path(next(iter(places))).parent, module) if spec.origin != "built-in" else None
-    return None if file is None or any(map(file.is_relative_to, _INSTALLED + _OUR_FOLDERS)) else file
+    return file if file is not None and is_users(str(file)) else None
 
 
 def _file_under(folder: Path, module: str) -> Path | None:

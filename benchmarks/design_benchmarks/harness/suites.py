@@ -14,6 +14,7 @@ from design_agents.registry import AGENTS
 from design_envs._support.files import read_toml
 from design_envs._support.imports import import_module
 from design_envs.core.checks import one_of, whole_number
+from design_envs.core.env import DesignEnv
 from design_envs.core.typed import check_type
 from design_envs.registry import NAMESPACE, env_ids
 
@@ -41,15 +42,25 @@ class Entry:
     steps: int | None = None  # every learner's budget; by default the one for which ours were tuned
     abilities: Sequence[str] = ()
     folder: str = "."  # from which relative paths start
+    aggregate: bool = True  # whether it counts in leaderboards and in the view by ability
+    train_briefs: int | None = None  # learners get only this many of the training briefs
+    suite: str = ""  # the name and the version of the suite that defines it
+    suite_version: int = 0
 
     @property
     def label(self) -> str:
-        options = ", ".join(f"{name}={value}" for name, value in sorted(self.options.items()))
-        return f"{self.env}({options})" if options else self.env
+        limit = {} if self.train_briefs is None else {"train_briefs": self.train_briefs}
+        return with_values(self.env, {**self.options, **limit})
 
     def make(self) -> Env:
+        """The environment in which agents train."""
         with contextlib.chdir(self.folder):
-            return make_env(self.env, self.options)
+            env = make_env(self.env, self.options)
+            if self.train_briefs is None or not isinstance(env, DesignEnv):
+                return env
+            briefs = env.task.briefs["train"]
+            count = whole_number("train_briefs", self.train_briefs, most=len(briefs))
+            return make_env(self.env, {**self.options, "briefs": list(briefs[:count])})
 
 
 @dataclass(frozen=True)
@@ -70,9 +81,10 @@ def load_suite(name: str | Path) -> Suite:
     path = _OURS / f"{one_of('suite', str(name), suite_names())}.toml" if ours else Path(name)
     data = read_toml(path)
     try:
-        _check_keys("a suite", data, {"entries": list}, {"summary": str, "seeds": int})
+        _check_keys("a suite", data, {"entries": list}, {"summary": str, "seeds": int, "version": int})
         folder = str(Path.cwd() if ours else path.resolve().parent)
-        entries = [_entry(entry, folder) for entry in data["entries"]]
+        origin = {"suite": path.stem, "suite_version": data.get("version", 0)}
+        entries = [replace(_entry(entry, folder), **origin) for entry in data["entries"]]
         if len({entry.label for entry in entries}) != len(entries) or not entries:
             raise ValueError("a suite needs entries, each with its own env or options")
         return Suite(path.stem, data.get("summary", ""), _seeds(data.get("seeds", 5)), entries)
@@ -85,17 +97,26 @@ def choose_suite(
     envs: Sequence[str] = (),
     agents: Sequence[str] = (),
     seeds: int | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Suite:
     """A suite (by default the quick one), with `envs`, `agents` and `seeds` in place of its own.
 
-    An environment that the suite lacks is run as in the standard suite.
+    An environment that the suite lacks is run as in the standard suite. `settings` go to each of `agents`,
+    and become part of its name.
     """
+    if settings and not agents:
+        raise ValueError("say with --agent which agent takes the settings")
     suite = load_suite(name or "quick")
     entries = list(suite.entries)
     if envs:
         entries = [entry for env in dict.fromkeys(map(full_id, envs)) for entry in _entries_for(env, suite)]
     if agents:
-        players = [_player(agent, Path.cwd()) for agent in dict.fromkeys(agents)]
+        own = dict(settings or {})
+        given = (
+            {"agent": agent, "name": with_values(agent, own), "settings": own}
+            for agent in dict.fromkeys(agents)
+        )
+        players = [_player(agent, Path.cwd()) for agent in given]
         entries = [replace(entry, agents=players) for entry in entries]
     return replace(suite, seeds=suite.seeds if seeds is None else _seeds(seeds), entries=entries)
 
@@ -124,6 +145,12 @@ def make_env(env_id: str, options: Mapping[str, Any]) -> Env:
         raise ValueError(f"{env_id} cannot take these options: {cause}") from error
 
 
+def with_values(name: str, values: Mapping[str, Any]) -> str:
+    """A label such as `ppo(gamma=0.9)`."""
+    listed = ", ".join(f"{key}={value}" for key, value in sorted(values.items()))
+    return f"{name}({listed})" if listed else name
+
+
 def short_id(env: str) -> str:
     return env.removeprefix(f"{NAMESPACE}/")
 
@@ -135,25 +162,24 @@ def _seeds(count: Any) -> int:
 def _entries_for(env: str, suite: Suite) -> list[Entry]:
     if own := [entry for entry in suite.entries if entry.env == env]:
         return own
-    standard = [entry for entry in load_suite("standard").entries if entry.env == env and not entry.options]
+    standard = [entry for entry in load_suite("standard").entries if entry.label == env]
     return standard or [
         Entry(env, [Player(name, name) for name in ("random", "ppo")], folder=str(Path.cwd()))
     ]
 
 
 def _entry(data: Any, folder: str) -> Entry:
-    _check_keys(
-        "an entry", data, {"env": str, "agents": list}, {"options": dict, "steps": int, "abilities": list}
-    )
+    optional = {"options": dict, "steps": int, "abilities": list, "aggregate": bool, "train_briefs": int}
+    _check_keys("an entry", data, {"env": str, "agents": list}, optional)
     with contextlib.chdir(folder):
         env = full_id(data["env"])
     players = [_player(agent, Path(folder)) for agent in data["agents"]]
     if len({player.name for player in players}) != len(players) or not players:
         raise ValueError(f"the entry for {data['env']} needs agents, each with its own name")
     steps = whole_number("steps", data["steps"]) if "steps" in data else None
-    return Entry(
-        env, players, data.get("options", {}), steps, list(map(str, data.get("abilities", []))), folder
-    )
+    abilities = list(map(str, data.get("abilities", [])))
+    rest = {key: data[key] for key in ("aggregate", "train_briefs") if key in data}
+    return Entry(env, players, data.get("options", {}), steps, abilities, folder, **rest)
 
 
 def _player(given: Any, folder: Path) -> Player:

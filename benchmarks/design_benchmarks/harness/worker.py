@@ -32,7 +32,7 @@ class Worker:
     def execute(self, run: Run, report: Callable[[int], None] = lambda steps: None) -> Result:
         """Do a run. It fails if `patience` seconds pass without a step."""
         # Whatever a user's code leaves behind in a process must not reach another run.
-        alone = bool(run.files) or ":" in run.location
+        alone = run.has_users_files
         if alone:
             self.close()
         try:
@@ -73,7 +73,7 @@ class Worker:
                 if message["left"] <= run.budget:  # otherwise it is being scored
                     report(run.budget - message["left"])
         raise TimeoutError(
-            f"it took no step for {self._patience:g} s, and was stopped; --patience allows longer"
+            f"it took no step for {self._patience:g} s, and was stopped; --timeout allows longer"
         )
 
     def _start(self) -> subprocess.Popen[str]:

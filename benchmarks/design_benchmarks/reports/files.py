@@ -10,7 +10,7 @@ from design_benchmarks.reports.boards import group
 from design_benchmarks.reports.export import export_table
 from design_benchmarks.reports.plots import board_plot, learning_curves, search_curves
 from design_benchmarks.reports.tables import Standings, notes
-from design_envs._support.files import check_outputs, together
+from design_envs._support.files import together
 from design_envs.tables import write_csv
 
 _METHOD = (
@@ -28,9 +28,11 @@ def blocks(results: Sequence[Result], baselines: Sequence[Result], skipped: Sequ
     return [*parts, standings.legend(), *notes(results, skipped)]
 
 
-def check_folder(out: Path) -> None:
-    """Raise unless `write_reports` can write there."""
-    check_outputs(out / "scores.csv", out / "report.html", out / "tables" / "tasks.csv")
+def report_files(out: Path) -> list[Path]:
+    """Every file that `write_reports` may write."""
+    names = "leaderboard", "improvement", "abilities", "tasks"
+    tables = (out / "tables" / f"{name}.{kind}" for name in names for kind in ("csv", "md", "tex"))
+    return [out / "scores.csv", out / "report.html", *tables]
 
 
 @together()
