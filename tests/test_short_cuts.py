@@ -1,6 +1,5 @@
 """Each quick way gives what the plain way does."""
 
-import io
 import random
 import threading
 
@@ -15,7 +14,6 @@ from design_envs.core.bellman import optimal_return
 from design_envs.core.canvas import INK, PAPER, Canvas
 from design_envs.fbs.readers import times
 from design_envs.parametric import Problem, Real
-from design_envs.tables import delimited
 
 
 @pytest.mark.parametrize(
@@ -73,17 +71,6 @@ def test_work_in_threads_keeps_its_order_and_obeys_the_limit(monkeypatch):
     assert list(threads.in_threads(negated, range(7))) == [0, -1, -2, -3, -4, -5, -6]
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert set(threads.in_threads(lambda _: threading.get_ident(), range(6))) == {threading.get_ident()}
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_blocks_of_lines_give_the_records_of_single_lines(seed, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 25)
-    chance = random.Random(seed)
-    usual, odd = ["a,b", "1, 2", '"x,y",z', "", "\x0b\u2028"], ['"two\nlines",c', '"open,d', '"a"b,c']
-    text = "\n".join(chance.choice(usual if chance.random() < 0.95 else odd) for _ in range(40))
-    chunks = delimited.chunks(delimited.blocks_of(io.StringIO(text), "text"), ",", 1)
-    read = [record for chunk in chunks for record in zip(*chunk, strict=True)]
-    assert read == list(delimited.records(io.StringIO(text), ","))
 
 
 def test_a_search_by_pymoo_never_copies_the_model():

@@ -29,9 +29,8 @@ def read_catalogue(
 ) -> Catalogue:
     """Read a catalogue. A workbook may hold the two other tables as sheets "listings" and "exclusions"."""
     sheets = list(map(name_key, sheet_names(path))) if is_workbook(path) else []
-    table, headings = _split_directions(_main_table(path, sheets))
     return with_tables(
-        _catalogue(table, headings),
+        catalogue_of(_main_table(path, sheets)),
         listings or (path if LISTINGS in sheets else None),
         exclusions or (path if EXCLUSIONS in sheets else None),
     )
@@ -104,7 +103,8 @@ def _split_directions(table: Table) -> tuple[Table, list[Heading]]:
     return table.take(kept), headings
 
 
-def _catalogue(table: Table, headings: list[Heading]) -> Catalogue:
+def catalogue_of(table: Table) -> Catalogue:
+    table, headings = _split_directions(table)
     components, owners = _components(table)
     metrics = _metrics(table, headings)
     order = np.argsort(owners, kind="stable")

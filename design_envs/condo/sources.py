@@ -1,14 +1,18 @@
 """What `catalogue=` may be: a built-in name, a file, or the generator's settings."""
 
+import csv
 import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from design_envs.condo.catalogue import Catalogue
-from design_envs.condo.reader import read_catalogue, with_tables
+from design_envs.condo.reader import catalogue_of, read_catalogue, with_tables
 from design_envs.condo.synthetic import synthetic_catalogue
 from design_envs.core.typed import typed
+from design_envs.tables.table import table_of_columns
 
 Source = str | Path | Mapping[str, Any] | Catalogue
 
@@ -25,7 +29,10 @@ def edmonton() -> Catalogue:
 
     Zeros for heating and flooring are data that the authors lacked.
     """
-    return read_catalogue(Path(__file__).with_name("edmonton.csv"))
+    # Not through read_table, since a default environment does not import pandas.
+    names, *rows = csv.reader(Path(__file__).with_name("edmonton.csv").read_text("utf-8").splitlines())
+    table = table_of_columns("edmonton", names, list(np.array(rows, object).T), np.arange(len(rows)) + 2)
+    return catalogue_of(table)
 
 
 @typed

@@ -1,13 +1,12 @@
 """Coding schemes: rules that turn the name of a logged action into a stage of design thinking."""
 
+import csv
 import fnmatch
 import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-
-from design_envs.tables import read_table
 
 DROPPED, UNMATCHED = -1, -2
 DROP = "drop"
@@ -87,6 +86,6 @@ class Scheme:
 @functools.cache
 def built_in_scheme(name: str) -> Scheme:
     """The `six` states of the Q-learning paper, or the `seven` stages of the prediction paper."""
-    table = read_table(BUILT_IN_RULES, ["action", name])
-    rules = tuple(zip(table.text("action"), table.text(name), strict=True))
+    rows = csv.DictReader(BUILT_IN_RULES.read_text("utf-8").splitlines())  # read_table would import pandas
+    rules = tuple((row["action"], row[name]) for row in rows)
     return Scheme(name, BUILT_IN_STAGES[name], rules)

@@ -3,14 +3,20 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
+
+from design_envs.core.arrays import Bools, Floats
+from design_envs.tables.units import CURRENCY, UNIT
+
+MISSING = ("", "NaN", "NA", "N/A", "#N/A", "null", "None", "NoData", "-", "–", "—")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2019": "'"})
-_CURRENCY = r"[A-Z]{0,3} ?[$¢£¥\u20a0-\u20bf]|USD|CAD|AUD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
 _NUMBER = re.compile(
-    rf"(?P<lead>[-+(]?) *(?P<before>{_CURRENCY})? *(?P<sign>[-+(]?) *"
+    rf"(?P<lead>[-+(]?) *(?P<before>{CURRENCY})? *(?P<sign>[-+(]?) *"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{1,4})?"
-    rf" *(?P<close>[-)]?) *(?P<after>%|{_CURRENCY})? *(?P<trail>[-)]?)"
+    rf" *(?P<close>[-)]?) *(?P<after>%|{CURRENCY}|{UNIT})? *(?P<trail>[-)]?)"
 )
 _GROUPED = {
     mark: re.compile(
@@ -22,7 +28,7 @@ _LONGEST = 100
 
 
 class Reading(NamedTuple):
-    """A number, and the per cent or currency sign beside it."""
+    """A number, and the unit, per cent sign or currency beside it."""
 
     value: float
     unit: str
@@ -34,7 +40,7 @@ def readings(text: str) -> dict[str, Reading]:
         return {}
     if not text.isascii():
         # Superscripts would turn into plain digits, and 10² into 102.
-        if any(unicodedata.category(character) == "No" for character in text):
+        if any(unicodedata.category(character) == "No" for character in re.split("[a-zA-Z]", text)[0]):
             return {}
         text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
     match = _NUMBER.fullmatch(text.strip())
@@ -56,9 +62,16 @@ def readings(text: str) -> dict[str, Reading]:
 
 
 def parse_number(text: str) -> float:
-    """One number that a user typed, such as "2,200,000" or "0,5". A lone point is a decimal point."""
+    """Read one number that a user typed.
+
+    Args:
+        text: Such as "2,200,000", "0,5" or "$2.2e6". A lone point is a decimal point.
+
+    Returns:
+        The number. Text with two meanings, such as "1,234", raises ValueError.
+    """
     found = readings(text)
-    if not found:
+    if not found or any(re.fullmatch(UNIT, unit) and not is_money(unit) for _, unit in found.values()):
         raise ValueError(f"{text!r} is not a number")
     if len(set(found.values())) > 1 and "," in text:
         raise ValueError(f"{text!r} may be {both_ways(found)}; write it in one of these ways")
@@ -69,3 +82,34 @@ def both_ways(found: dict[str, Reading]) -> str:
     """The two meanings of an ambiguous number, each spelled so that it has only one."""
     small, large = sorted((reading.value for reading in found.values()), key=abs)
     return f"{large:.12g} or {small:.12g}" + "0" * (not small.is_integer())
+
+
+def is_money(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))
+
+
+def shown_marks(cells: Collection[str]) -> set[str]:
+    """The decimal marks of those cells that are a number under one mark alone."""
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        if any(readings(cell).keys() == {mark} for cell in cells if mark in cell or cell.count(other) > 1)
+    }
+
+
+def placeholders(values: Floats) -> Bools:
+    """Find the -999 that Colibri, like many programs, writes where it has no value.
+
+    Args:
+        values: A column's numbers.
+
+    Returns:
+        True for each -999 or -9999, except in a column of whole numbers that come that low anyway.
+    """
+    found = np.zeros(len(values), bool)
+    for placeholder in (-9999, -999):
+        if (equal := values == placeholder).any():
+            others = values[~(equal | found) & np.isfinite(values)]
+            if (others % 1).any() or not (others < placeholder / 2).any():
+                found |= equal
+    return found

@@ -1,36 +1,72 @@
-"""A table of text, whose columns can be had as numbers."""
+"""A table whose columns can be had as text or as numbers."""
 
-import contextlib
+import datetime
 import functools
 import itertools
 import math
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from design_envs.core.arrays import Array, Bools, Floats, Ints
-from design_envs.tables.header import name_key
-from design_envs.tables.numbers import Reading, both_ways, readings
+from design_envs.tables.header import name_key, split_brackets
+from design_envs.tables.numbers import MISSING, Reading, both_ways, is_money, readings, shown_marks
+from design_envs.tables.units import in_base_unit, is_unit
+from design_envs.tables.writing import unguarded
 
-_MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "–", "—"}
+NO_VALUE = "#NO VALUE"  # stands before a formula that a workbook holds without its result
+ERROR = re.compile(rf"#(?:N/A|NAME\?|[A-Z/0]+!|{NO_VALUE[1:]} =.*)|Err:5\d\d", re.DOTALL)
+_MISSING = {word.casefold() for word in MISSING}
 _INFINITE = {"inf", "+inf", "-inf", "infinity", "-infinity"}
-_SAMPLED_ROWS = 300
+_SAMPLED_ROWS = 100
+
+
+class Cells:
+    """The text of each column, as an array that is made when it is first asked for."""
+
+    def __init__(self, width: int, make: Callable[[int], Array]) -> None:
+        self._width, self._make = width, functools.cache(make)
+
+    def __getitem__(self, place: int) -> Array:
+        return self._make(place)
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self._make, range(self._width))
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows below a header. A column is given by its place or its name, in any letter case."""
+    """The rows below a header. Its methods take a column by its place, or by its name in any letter case.
 
-    source: str  # the file, and the sheet, for messages
+    Attributes:
+        source: The file, and the sheet, for messages.
+        names: The header.
+        columns: The text of each column, without spaces at either end.
+        plain: For each column that holds only bare numbers and blanks, those numbers; otherwise None.
+        lines: The line of the file, or the row of the sheet, on which each row starts.
+        skipped: The damaged lines that a lenient reading left out.
+        separator: What parts the cells of a text file.
+        decimal: The decimal mark that the user gave.
+        marks: The decimal marks that the first rows show.
+        private: Whether to keep the cells' contents out of messages.
+        notes: What the user should know of how the file was read.
+    """
+
+    source: str
     names: tuple[str, ...]
-    columns: tuple[Array, ...]  # numpy strings, without spaces at either end
-    lines: Ints  # the line of the file, or the row of the sheet, on which each row starts
-    skipped: tuple[int, ...] = ()  # the damaged lines that a lenient reading left out
-    separator: str = ""  # none in a workbook
-    typed: tuple[Bools, ...] = ()  # in a workbook, the cells that hold true numbers and not text
+    columns: Cells
+    plain: tuple[Floats | None, ...]
+    lines: Ints
+    skipped: tuple[int, ...] = ()
+    separator: str = ""
     decimal: str | None = None
+    marks: frozenset[str] = frozenset()
     private: bool = False
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -54,12 +90,21 @@ class Table:
         cells: list[str] = self.columns[self._place(column)].tolist()
         return cells
 
-    def take(self, rows: Ints | Bools) -> "Table":
-        """The table with only these rows."""
+    def distinct(self, column: int | str) -> tuple[list[str], Ints]:
+        """A column's different cells, in the order in which they appear, and each row's place among them."""
+        import pandas as pd
+
+        places, cells = pd.factorize(self.columns[self._place(column)])
+        return cells.tolist(), places
+
+    def take(self, rows: Ints | Bools, places: Sequence[int] | None = None) -> "Table":
+        """The table with only these rows and, if their `places` are given, only these columns."""
+        kept = range(len(self.names)) if places is None else places
         return replace(
             self,
-            columns=tuple(cells[rows] for cells in self.columns),
-            typed=tuple(cells[rows] for cells in self.typed),
+            names=tuple(self.names[place] for place in kept),
+            columns=Cells(len(kept), lambda place: self.columns[kept[place]][rows]),
+            plain=tuple(None if (own := self.plain[place]) is None else own[rows] for place in kept),
             lines=self.lines[rows],
         )
 
@@ -71,80 +116,46 @@ class Table:
         place = self._place(column)
         return f"{line}, column {place + 1 if self.private or not self.names[place] else self.names[place]!r}"
 
-    def is_numeric(self, column: int | str) -> bool:
-        """Whether at least half of a column's first filled cells are numbers, and so the rest should be."""
-        cells = self.columns[self._place(column)]
-        filled = itertools.islice(filter(None, cells), _SAMPLED_ROWS)
-        sample = [cell for cell in filled if cell.casefold() not in _MISSING]
+    def is_numeric(self, column: int | str, skip: Callable[[str], object] = ERROR.fullmatch) -> bool:
+        """Whether at least half of a column's first cells are numbers, apart from blanks and `skip`."""
+        place = self._place(column)
+        if (plain := self.plain[place]) is not None:
+            return not np.isnan(plain).all()
+        filled = (cell for cell in self.columns[place] if cell.casefold() not in _MISSING and not skip(cell))
+        sample = list(itertools.islice(filled, _SAMPLED_ROWS))
         return 2 * sum(bool(readings(cell)) for cell in sample) >= len(sample) > 0
 
-    def numbers(self, column: int | str, *, missing: bool = False) -> Floats:
-        """A column as finite numbers; 16% is 0.16. With `missing`, blank and n/a are nan, and inf may stand.
+    def numbers(
+        self, column: int | str, *, missing: bool = False, skip: Callable[[str], object] | None = None
+    ) -> Floats:
+        """Read a column as numbers.
 
         Whether 1,234 is about one or about a thousand is settled by the column's other cells, then by the
         other columns. If they do not settle it, it is an error.
+
+        Args:
+            column: Its place or its name.
+            missing: Read blanks and n/a as nan, and let inf stand. Otherwise they are errors.
+            skip: A test of the cells that are no numbers. Those that pass it are nan, and not errors.
+
+        Returns:
+            A number for each row. 16% is 0.16, and numbers with units are in the column's `unit`.
         """
         place = self._place(column)
-        cells = self.columns[place]
-        with contextlib.suppress(ValueError):
-            plain = self._plain_numbers(place)
-            if missing or np.isfinite(plain).all():
-                return plain
-        rows = np.flatnonzero(~self.typed[place]) if self.typed else np.arange(len(cells))
-        values: Floats = np.empty(len(cells))
-        if self.typed:
-            values[self.typed[place]] = cells[self.typed[place]].astype(np.float64)
-        written = cells[rows].tolist()
-        meanings = self._meanings(place, written, missing)
-        values[rows] = [meanings[cell] for cell in written]
-        return values
-
-    def _place(self, column: int | str) -> int:
-        place = self.find(column) if isinstance(column, str) else column
-        if place is None:
-            raise ValueError(f"{self.source}: no column is called {column!r}")
-        return place
-
-    def _plain_numbers(self, place: int) -> Floats:
-        """The quick way, for a column of bare numbers. Any other column raises ValueError."""
+        if (plain := self.plain[place]) is not None and (missing or np.isfinite(plain).all()):
+            return plain.copy()
         cells = self.text(place)
-        if not (self.typed and self.typed[place].all()):
-            joined = "".join(cells)
-            if self._mark is None or "_" in joined or (self._mark == "," and "." in joined):
-                raise ValueError
-            if self._mark == ",":
-                cells = [cell.replace(",", ".") for cell in cells]
-        if not all(cells):
-            cells = [cell or "nan" for cell in cells]
-        return np.fromiter(map(float, cells), np.float64, len(cells))
-
-    @functools.cached_property
-    def _shown_marks(self) -> set[str]:
-        if self.decimal:
-            return {self.decimal}
-        samples = [cells[:_SAMPLED_ROWS] for cells in self.columns]
-        if self.typed:
-            samples = [
-                cells[~typed[:_SAMPLED_ROWS]] for cells, typed in zip(samples, self.typed, strict=True)
-            ]
-        return _marks(map(readings, {cell for cells in samples for cell in cells.tolist()}))
-
-    @property
-    def _mark(self) -> str | None:
-        """The table's decimal mark. A comma-separated file that shows none has the point."""
-        if not self._shown_marks and self.separator == ",":
-            return "."
-        return min(self._shown_marks) if len(self._shown_marks) == 1 else None
-
-    def _meanings(self, place: int, written: list[str], missing: bool) -> dict[str, float]:
-        found = {cell: readings(cell) for cell in dict.fromkeys(written)}
-        marks = {self.decimal} if self.decimal else _marks(found.values()) or self._shown_marks
+        # A workbook's true numbers have one meaning, and say nothing of how the text around them is written.
+        found = {cell: readings(cell) for cell in dict.fromkeys(c for c in cells if type(c) is not _Number)}
+        marks = {self.decimal} if self.decimal else shown_marks(found) or self.marks
         chosen: dict[str, Reading] = {}
         for cell, ways in found.items():
-            if missing and cell.casefold() in _MISSING | _INFINITE:
-                chosen[cell] = Reading(float(cell) if cell.casefold() in _INFINITE else math.nan, "")
+            if missing and cell.casefold() in _INFINITE:
+                chosen[cell] = Reading(float(cell), "")
+            elif not ways and ((missing and cell.casefold() in _MISSING) or (skip and skip(cell))):
+                chosen[cell] = Reading(math.nan, "")
             elif not ways:
-                raise self._error(place, cell, "is not a number" if cell else "is empty, and needs a number")
+                raise self.error(place, cell)
             elif len(set(ways.values())) == 1:
                 chosen[cell] = next(iter(ways.values()))
             elif len(marks) == 1:
@@ -153,25 +164,88 @@ class Table:
                 chosen[cell] = ways["."]
             else:
                 meanings = "read in two ways" if self.private else both_ways(ways)
-                raise self._error(place, cell, f"may be {meanings}; write it without a thousands separator")
-        self._check_units(place, chosen)
-        return {cell: reading.value for cell, reading in chosen.items()}
+                raise self.error(place, cell, f"may be {meanings}; write it without a thousands separator")
+        values = self._in_one_unit(place, chosen)
+        return np.array([float(cell) if isinstance(cell, _Number) else values[cell] for cell in cells])
 
-    def _check_units(self, place: int, chosen: dict[str, Reading]) -> None:
-        """Refuse two currencies in a column, and a bare 5 among percentages, which may be 5% or 500%."""
-        unit = next((reading.unit for reading in chosen.values() if reading.unit), "")
-        for cell, reading in chosen.items():
-            if reading.unit not in (unit, "") or (
-                unit == "%" and not reading.unit and abs(reading.value) > 0
-            ):
-                raise self._error(place, cell, f"is not in {unit}, as other cells are; use one unit a column")
+    def unit(self, column: int | str) -> str:
+        """The unit that a column's cells first show or, if the header has a multiple of it, the header's."""
+        place = self._place(column)
+        cells = self.text(place) if self.plain[place] is None else []
+        units = (way.unit for cell in cells if cell.strip("0123456789.,-") for way in readings(cell).values())
+        first = next(filter(None, units), "")
+        same = (own for own in self._header_units(place) if in_base_unit(own)[0] == in_base_unit(first)[0])
+        return next(same, first)
 
-    def _error(self, place: int, cell: str, problem: str) -> ValueError:
-        row = self.text(place).index(cell)
-        shown = repr(cell[:60]) if cell and not self.private else "the cell"
-        return ValueError(f"{self.where(row, place)}: {shown} {problem}")
+    def error(self, place: int, cell: str, problem: str = "") -> ValueError:
+        """The error for a cell that is no number, or has another `problem`. It names the line and column."""
+        if cell.startswith(NO_VALUE):
+            problem = "is a formula with no stored value; open the workbook in a spreadsheet and save it"
+        elif ERROR.fullmatch(cell):
+            problem = "is a spreadsheet's error value; mend its formula"
+        problem = problem or ("is not a number" if cell else "is empty, and needs a number")
+        shown = repr(cell.removeprefix(f"{NO_VALUE} ")[:60]) if cell and not self.private else "the cell"
+        return ValueError(f"{self.where(self.text(place).index(cell), place)}: {shown} {problem}")
+
+    def _place(self, column: int | str) -> int:
+        place = self.find(column) if isinstance(column, str) else column
+        if place is None:
+            raise ValueError(f"{self.source}: no column is called {column!r}")
+        return place
+
+    def _header_units(self, place: int) -> list[str]:
+        return [remark[1:-1] for remark in split_brackets(self.names[place])[1] if is_unit(remark[1:-1])]
+
+    def _in_one_unit(self, place: int, chosen: dict[str, Reading]) -> dict[str, float]:
+        """Refuse two currencies, and a bare 5 among centimetres or percentages, which may be 5% or 500%."""
+        target = self.unit(place) if any(unit for _, unit in chosen.values()) else ""
+        base, size = in_base_unit(target)
+        may_be_bare = not target or is_money(target) or target in set(self._header_units(place)) - {"%"}
+        values = {}
+        for cell, (value, unit) in chosen.items():
+            own_base, own_size = in_base_unit(unit or target)
+            if own_base != base or not (unit or may_be_bare or not abs(value) > 0):
+                raise self.error(place, cell, f"is not in {target}, as others are; use one unit a column")
+            values[cell] = value if own_size == size else float(f"{value * own_size / size:.15g}")
+        return values
 
 
-def _marks(found: Iterable[dict[str, Reading]]) -> set[str]:
-    """The decimal marks of those numbers that can be read with one mark alone."""
-    return {min(ways) for ways in found if len(ways) == 1}
+class _Number(str):
+    """The text of a cell that a workbook or a data frame holds as a number."""
+
+
+def table_of_columns(source: str, names: Sequence[Any], columns: Sequence[Array], lines: Ints) -> Table:
+    """A table from arrays of numbers, or of cells: text, numbers, dates and truth values."""
+
+    def plain(cells: Array) -> Floats | None:
+        if cells.dtype.kind in "iuf":
+            return cells.astype(np.float64)
+        if all(type(cell) in (int, float) or cell == "" for cell in cells):
+            return np.where(cells == "", np.nan, cells).astype(np.float64)
+        return None
+
+    def text(place: int) -> Array:
+        return np.array(list(map(as_text, columns[place].tolist())), object)
+
+    sample = {cell for cells in columns for cell in cells[:_SAMPLED_ROWS] if isinstance(cell, str)}
+    header, marks = tuple(str(as_text(name)) for name in names), frozenset(shown_marks(sample))
+    return Table(source, header, Cells(len(names), text), tuple(map(plain, columns)), lines, marks=marks)
+
+
+def as_text(cell: object) -> str:
+    """A cell as a CSV file would hold it, with dates in ISO form and durations in hours."""
+    if isinstance(cell, str):
+        return cleaned(cell)
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return _Number(str(cell).removesuffix(".0")) if cell == cell else ""
+    if type(cell) is datetime.date:
+        return f"{cell} 00:00:00"  # midnight comes as a bare date, unlike the rest of its column
+    if isinstance(cell, datetime.timedelta):
+        hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
+        return f"{'-' * (cell.days < 0)}{hours}{str(datetime.timedelta(seconds=rest.total_seconds()))[1:]}"
+    return str(cell)
+
+
+def cleaned(cell: str) -> str:
+    """Text with its accents composed, and without invisible ends or the apostrophe that guards a formula."""
+    return unguarded(unicodedata.normalize("NFC", cell).strip("\ufeff\u200b")).strip()

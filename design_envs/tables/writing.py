@@ -11,9 +11,14 @@ _FORMULA = re.compile(r"'*(?:\s*[-+=@]|[\t\r])")
 
 
 def write_csv(path: str | Path, names: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a table whole or not at all, as UTF-8. None and nan are blanks; numbers keep every digit.
+    """Write a CSV file in UTF-8, whole or not at all.
 
     Text that a spreadsheet would run as a formula gets an apostrophe first, which `read_table` takes off.
+
+    Args:
+        path: The file to write.
+        names: The header.
+        rows: The cells of each row. None and nan are blanks, and numbers keep every digit.
     """
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -27,7 +32,12 @@ def write_csv(path: str | Path, names: Sequence[str], rows: Iterable[Iterable[ob
 def write_workbook(
     path: str | Path, sheets: Mapping[str, tuple[Sequence[str], Iterable[Iterable[object]]]]
 ) -> None:
-    """Write an .xlsx file whole or not at all, from the column names and rows of each sheet."""
+    """Write an .xlsx file, whole or not at all.
+
+    Args:
+        path: The file to write.
+        sheets: The header and the rows of each sheet, by its title.
+    """
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 

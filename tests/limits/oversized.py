@@ -141,15 +141,10 @@ def designs(**keywords):
 
 CASES = {
     "design_envs.tables.reading.MAX_BYTES": [lambda n: call(read_table, hollow("a.csv", n + 1))],
-    "design_envs.tables.reading.MAX_ROWS": [
-        lambda n: call(read_table, text("a.csv", "a\n" + "1\n" * (n + 1)))
-    ],
-    "design_envs.tables.reading.MAX_COLUMNS": [lambda n: call(read_table, text("a.csv", row("c", n + 1)))],
-    "design_envs.tables.reading.MAX_CELLS": [
+    "design_envs.tables.delimited.MAX_COLUMNS": [lambda n: call(read_table, text("a.csv", row("c", n + 1)))],
+    "design_envs.tables.delimited.MAX_CELLS": [
         lambda n: call(read_table, text("a.csv", row("c", 100) + row("", 100) + "1\n" * (n // 100)))
     ],
-    "design_envs.tables.delimited.MAX_LINE_LENGTH": [lambda n: call(read_table, hollow("a.csv", 1000 * n))],
-    "csv.field_size_limit": [lambda n: call(read_table, text("a.csv", "a,b\n1,2\n1," + "x" * (n + 1)))],
     "design_envs.tables.excel.MAX_UNPACKED_BYTES": [lambda n: call(read_table, bomb("a.xlsx", n + 1))],
     "design_envs.tables.excel.MAX_SHEET_CELLS": [lambda n: stray_cell(True), lambda n: stray_cell(False)],
     "design_envs._support.files.MAX_TOML_BYTES": [

@@ -40,7 +40,7 @@ def test_the_table_has_every_limit_as_the_code_has_it():
         for constant in re.findall(r"^(MAX_\w+) =", file.read_text(encoding="utf-8"), re.MULTILINE)
         if constant not in NO_LIMITS
     }
-    assert in_code == CASES.keys() - {"csv.field_size_limit"}
+    assert in_code == CASES.keys()
 
 
 @pytest.fixture(scope="module")

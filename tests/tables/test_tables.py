@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from design_envs.tables import NoHeaderError, parse_number, read_table, reading, write_csv
+from design_envs.tables import NoHeaderError, delimited, parse_number, read_table, write_csv
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_numbers(saved, text, values):
         ("10²", "'10²' is not a number"),
         ("1_0", "'1_0' is not a number"),
         ("1,2,3", "'1,2,3' is not a number"),
-        ("5 kg", "'5 kg' is not a number"),
+        ("5th", "'5th' is not a number"),
     ],
 )
 def test_a_doubtful_number_is_named_with_its_line(saved, cell, message):
@@ -74,7 +74,7 @@ def test_a_doubtful_number_is_named_with_its_line(saved, cell, message):
         saved(f"a;b\n1;x\n\n{cell};y\n").numbers("a")
 
 
-@pytest.mark.parametrize("cells", ["5%;x\n5;x", "$5;x\n€5;x"])
+@pytest.mark.parametrize("cells", ["5%;x\n5;x", "5 kg;x\n5;x", "5 kg;x\n5 m;x", "$5;x\n€5;x"])
 def test_mixed_units_are_refused(saved, cells):
     with pytest.raises(ValueError, match=r"line 3.*one unit"):
         saved(f"a;b\n{cells}").numbers("a")
@@ -111,8 +111,8 @@ def test_unreadable_files_name_the_cause(saved, tmp_path, monkeypatch):
     (tmp_path / "broken.xlsx").write_text("a,b")
     with pytest.raises(ValueError, match="cannot be read as a workbook"):
         read_table(tmp_path / "broken.xlsx")
-    monkeypatch.setattr(reading, "MAX_ROWS", 2)
-    with pytest.raises(ValueError, match="limit of 2 rows"):
+    monkeypatch.setattr(delimited, "MAX_CELLS", 5)
+    with pytest.raises(ValueError, match="or 5 cells"):
         saved("a,b\n" + "1,2\n" * 3)
 
 
@@ -135,7 +135,7 @@ def test_a_workbook(tmp_path):
     sheet["XFD1048576"] = 1
     book.save(tmp_path / "vast.xlsx")
     with pytest.raises(ValueError, match="XFD1048576"):
-        read_table(tmp_path / "vast.xlsx")
+        read_table(tmp_path / "vast.xlsx", ["name"])
 
 
 def test_written_text_is_no_formula(tmp_path):

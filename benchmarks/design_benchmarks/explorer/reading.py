@@ -16,7 +16,7 @@ from design_benchmarks.explorer.population import Population
 from design_benchmarks.explorer.recognition import ModelSource, check_figures, find_model
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Ints
-from design_envs.tables import NoHeaderError, Table, name_key, read_table
+from design_envs.tables import NoHeaderError, Table, name_key, read_table, table_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,15 +84,14 @@ def _read(path: Path, roles: Roles, sheet: str | None, decimal: str | None) -> T
 def _table_of(frame: "pd.DataFrame") -> Table:
     if not hasattr(frame, "columns"):
         checks.refuse("designs", "a path or a data frame", frame)
-    cells = [series.astype(object).where(series.notna(), "").tolist() for _, series in frame.items()]
-    columns = tuple(np.array(list(map(str, column)), np.dtypes.StringDType()) for column in cells)
-    return Table("the table", tuple(map(str, frame.columns)), columns, np.arange(len(frame)), decimal=".")
+    return table_of(frame)
 
 
 def _ends_in_summary(table: Table) -> bool:
     """Whether the last row is labelled as a total, in a column that does not otherwise use the word."""
     return len(table) > 2 and any(
-        _SUMMARY.fullmatch(cells[-1]) and not (cells[:-1] == cells[-1]).any() for cells in table.columns[:2]
+        _SUMMARY.fullmatch(cells[-1]) and not (cells[:-1] == cells[-1]).any()
+        for cells in list(table.columns)[:2]
     )
 
 
