@@ -145,7 +145,16 @@ class Job:
             written = {target: scratch for scratch, target in waiting.items()}
             for target in (target for target in written if target not in named):
                 self._check(target)
+<<<<<<< Updated upstream
                 self._write_receipt(target, written[target])
+=======
+                receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
+                digests = [sha256(path) for path in (written[target], target) if path.exists()]
+                with replacing(_receipt_path(target), cache=True) as scratch:
+                    scratch.write_text(json.dumps(receipt | {"sha256": digests}), "ascii")
+                # The receipt comes first and fits both versions, so a kill between the two does no harm.
+                waiting[written[target]] = waiting.pop(written[target])
+>>>>>>> Stashed changes
         for path in self._unnamed:
             if _real(path) not in written and _receipt(path).get("job") == self.key:
                 path.unlink()
@@ -178,7 +187,7 @@ def _receipt(path: Path) -> dict[str, Any]:
     """Which job wrote a file. It is empty if none did, or if the file has changed since."""
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         receipt: dict[str, Any] = json.loads(read_bytes(_receipt_path(path), 1000, "a receipt"))
-        if path.is_file() and receipt["sha256"] == _sha256(path):
+        if path.is_file() and sha256(path) in receipt["sha256"]:
             return receipt
     return {}
 
@@ -189,7 +198,7 @@ def _receipt_path(path: Path) -> Path:
     return real.parent / RECEIPTS / hashlib.sha256(os.fsencode(real.name)).hexdigest()[:24]
 
 
-def _sha256(path: Path) -> str:
+def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

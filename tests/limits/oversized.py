@@ -207,7 +207,7 @@ CASES = {
     "design_envs.parametric.tasks.parametric.MAX_ENUMERATED": [
         lambda n: make("Parametric", enumerate_up_to=n + 1)
     ],
-    "design_envs.parametric.tasks.parametric.MAX_FRONT_HORIZON": [
+    "design_envs.parametric.tasks.yardstick.MAX_FRONT_HORIZON": [
         lambda n: make("Parametric", problem=problem(2, 2), horizon=n + 1)
     ],
     "design_envs.shading.tasks.shading_ga.MAX_EVALUATIONS": [lambda n: make("ShadingGA", horizon=n // 100)],

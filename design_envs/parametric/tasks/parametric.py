@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
-from design_envs.core.task import Task
+from design_envs.core.task import OptimumKind, Task
 from design_envs.core.typed import typed
 from design_envs.parametric.evaluator import Evaluator
 from design_envs.parametric.problem import Problem
@@ -27,12 +27,11 @@ from design_envs.parametric.tasks.parametric_rules import (
     Data,
     rules_for,
 )
-from design_envs.parametric.tasks.yardstick import Yardstick, volume
+from design_envs.parametric.tasks.yardstick import Yardstick, added_volume, largest_front
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MAX_FRONT_HORIZON = 100_000
 MAX_ENUMERATED = 100_000_000
 ENUMERATED_BATCHED, ENUMERATED_SINGLY = 1_000_000, 256
 
@@ -58,8 +57,10 @@ class Parametric(Task):
 
     ## Reward
     The gain in the best feasible fitness, or with several objectives in hypervolume, counted from the
-    problem's `worst`. A problem that gives none takes it from 16 fixed designs, evaluated once.
-    The optimum is the problem's own, or is found by enumeration; without one, results are raw.
+    problem's `worst`. A problem that gives none takes it from 16 fixed designs, evaluated once. Under
+    constraints, a feasible design that is worse than all 16 then still earns a little, and a better one more.
+    The optimum is the problem's own, or is found by enumeration; without one, results are raw. It is a bound
+    if the front has more designs than the horizon has steps.
 
     ## Episode end
     The budget truncates.
@@ -68,6 +69,8 @@ class Parametric(Task):
     - `problem`: a built-in name, `"file.py:name"`, `"module:name"` or a `Problem`.
     - `arguments`: keywords for a problem that is a function, such as `{"weather": "miami"}`.
     - `horizon`: the budget. A repeated design costs a step, though a slow evaluator does not see it again.
+      An exact hypervolume is slow in many dimensions, so the most is 10,000 with 5 objectives, 1,000 with 6,
+      500 with 7, 100 with 8, 50 with 9, 30 with 10, 20 with 11, 15 with 12, and 12 with more.
     - `jobs`: worker processes, among which a batch of environments shares its evaluations.
     - `enumerate_up_to`: the largest space to enumerate for the optimum. By default a million designs for
       a batched or compiled function, and 256 for other evaluators.
@@ -92,12 +95,15 @@ class Parametric(Task):
         count, objectives = len(own.parameters), len(own.objectives)
         self.horizon = checks.horizon(horizon)
         if objectives > 1:
-            checks.whole_number("with several objectives, horizon", horizon, most=MAX_FRONT_HORIZON)
+            most = largest_front(objectives if own.size > largest_front(objectives) else 2)
+            checks.whole_number(f"with {objectives} objectives, horizon", horizon, most=most)
         self.evaluator = Evaluator(own, jobs)
         self.yardstick = Yardstick(self.evaluator)
         width = count + objectives + 1
         places = np.cumsum([RECORDS + 2 * width, count, len(own.figures)]).tolist()
-        goals = np.column_stack([own.signs, self.yardstick.worst, self.yardstick.scales])
+        goals = np.column_stack(
+            [own.signs, self.yardstick.worst, self.yardstick.scales, self.yardstick.margins]
+        )
         self.data = Data(own.genome, own.limits, goals, self.horizon, width, *places)
         self.state_size = self.data.front + (objectives > 1) * objectives * self.horizon
         # Hypervolume and worker processes are Python's to handle.
@@ -107,17 +113,30 @@ class Parametric(Task):
 
         if enumerate_up_to is None:
             enumerate_up_to = ENUMERATED_BATCHED if own.quick else ENUMERATED_SINGLY
-        checks.whole_number("enumerate_up_to", enumerate_up_to, 0, MAX_ENUMERATED)
-        if own.optimum is not None:
-            self.optimum_kind = own.optimum_kind
-        elif own.size <= enumerate_up_to:
-            self.optimum_kind = "exact"
+        self._enumerates = own.size <= checks.whole_number(
+            "enumerate_up_to", enumerate_up_to, 0, MAX_ENUMERATED
+        )
         self.action_space = spaces.Box(-1, 1, (count,), np.float32)
         high = np.array(2 * ([1] * count + [MERIT_LIMIT] * objectives) + [1, 1, 1], np.float32)
         self.observation_space = spaces.Box(-high, high)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments
+
+    def close(self) -> None:
+        self.evaluator.close()
+
+    @functools.cached_property
+    def optimum_kind(self) -> OptimumKind | None:  # type: ignore[override]
+        problem, objectives = self.problem, len(self.problem.objectives)
+        if problem.optimum is not None:
+            return problem.optimum_kind
+        if not self._enumerates:
+            return None
+        if objectives == 1 or problem.size <= self.horizon:
+            return "exact"
+        size = int((self.yardstick.front > 0).all(axis=1).sum())
+        return "exact" if size <= self.horizon else "bound" if size <= largest_front(objectives) else None
 
     def action_of(self, genes: Floats) -> Array:
         """The actions that propose rows of genes."""
@@ -146,15 +165,13 @@ class Parametric(Task):
             return
         states[rows, self.data.figures : self.data.front] = figures = self.evaluator(genes)
         if len(self.problem.objectives) > 1:
-            gains, episodes = self.yardstick.gains(figures), np.flatnonzero(moving)
+            gains, episodes = self.yardstick.worths(figures), np.flatnonzero(moving)
             for place in np.flatnonzero((self.problem.violations(figures) == 0) & (gains > 0).all(axis=1)):
                 self._extend_front(states[episodes[place]], gains[place])
 
     def _extend_front(self, state: Array, gains: Floats) -> None:
         earlier = state[self.data.front :].reshape(-1, len(gains))[: int(state[STEPS])]
-        front = earlier[earlier[:, 0] > 0]
-        if not (front >= gains).all(axis=1).any():
-            state[PROPOSED_TOTAL] = max(volume(np.vstack([front, gains])), state[TOTAL])
+        state[PROPOSED_TOTAL] = state[TOTAL] + added_volume(earlier[earlier[:, 0] > 0], gains)
 
     def describe_action(self, action: Array) -> dict[str, Any]:
         return self.problem.designs(self._genes_of(action[None]))[0]

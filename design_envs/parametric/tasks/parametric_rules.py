@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats
-from design_envs.core.compiled import inlined, specialise
+from design_envs.core.compiled import inlined, kernel, specialise
 from design_envs.core.task import Rules
 from design_envs.evolution.genome import Genome
 from design_envs.parametric.judging import Limits, checked, gene_at, share_of, violation
@@ -16,11 +16,11 @@ from design_envs.parametric.judging import Limits, checked, gene_at, share_of, v
 MERIT_LIMIT = 50.0
 
 # A state is these; then two records, the last design's and the best one's; then the proposed design's genes
-# and figures; then, with several objectives, every step's gains. A record is a design's shares, its gain
-# over the worst in each objective, and its violation.
+# and figures; then, with several objectives, every step's `worth`. A record is a design's shares, its
+# gain over the worst in each objective, and its violation.
 STEPS, TOTAL, PROPOSED_TOTAL, RECORDS = range(4)
 LAST, BEST = range(2)
-SIGN, WORST, SCALE = range(3)
+SIGN, WORST, SCALE, MARGIN = range(4)
 
 # `rules_for` puts a problem's own compiled evaluator in the place of this, where it has one.
 evaluate: Any = None
@@ -29,7 +29,7 @@ evaluate: Any = None
 class Data(NamedTuple):
     genome: Genome
     limits: Limits
-    objectives: Floats  # a row each: its sign, its worst signed value, and its scale
+    objectives: Floats  # a row each: its sign, its worst signed value, its scale and its margin
     horizon: int
     width: int  # of a record
     genes: int  # where these lie in a state
@@ -47,6 +47,19 @@ def rules_for(compiled: Callable[[Array, Array], None] | None) -> Rules:
 @inlined
 def _evaluated_already(genes: Array, figures: Array) -> None:
     pass
+
+
+@inlined
+def worth(gain: float, margin: float) -> float:
+    """The gain itself, down to `margin`. Below that it nears 0 but never gets there, unless `margin` is 0."""
+    return gain if gain >= margin else margin * (margin / (2 * margin - gain))
+
+
+@kernel
+def fill_worths(gains: Floats, margins: Floats, worths: Floats) -> None:
+    for row in range(len(gains)):
+        for place in range(len(margins)):
+            worths[row, place] = worth(gains[row, place], margins[place])
 
 
 @inlined
@@ -68,14 +81,18 @@ def _transition(data: Data, state: Array, action: Array, chance: Array) -> tuple
         loss = figures[place] * data.objectives[place, SIGN]
         gains[place] = 0.0 if broken == np.inf else data.objectives[place, WORST] - loss
     if len(data.objectives) == 1:
-        state[PROPOSED_TOTAL] = max(state[TOTAL], gains[0] if broken == 0 else 0.0)
+        state[PROPOSED_TOTAL] = max(
+            state[TOTAL], worth(gains[0], data.objectives[0, MARGIN]) if broken == 0 else 0.0
+        )
 
     reward = state[PROPOSED_TOTAL] - state[TOTAL]
     if reward > 0:
         for place in range(data.width):
             best[place] = last[place]
         for place in range(len(data.objectives) if len(data.objectives) > 1 else 0):
-            state[data.front + int(state[STEPS]) * len(data.objectives) + place] = gains[place]
+            state[data.front + int(state[STEPS]) * len(data.objectives) + place] = worth(
+                gains[place], data.objectives[place, MARGIN]
+            )
     state[STEPS] += 1
     state[TOTAL] = state[PROPOSED_TOTAL]
     return reward, False

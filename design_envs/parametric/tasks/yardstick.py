@@ -1,14 +1,27 @@
 """How far designs have come: their gains over a worst case, and the volume that those gains span."""
 
+import functools
+
 import numpy as np
 
 from design_envs.core.arrays import Floats
 from design_envs.core.chance import new_stream
 from design_envs.evolution.nsga2 import scatter
 from design_envs.parametric.evaluator import Evaluator
+from design_envs.parametric.tasks.parametric_rules import fill_worths
+from design_envs.pareto import non_dominated
 
 PROBES, MARGIN = 16, 0.1
 CHUNK = 50_000
+MAX_FRONT_HORIZON = 100_000
+# The time for an exact hypervolume grows exponentially with the objectives. At these sizes, one more design
+# on a front takes about 10 ms or less.
+_LARGEST_FRONTS = {5: 10_000, 6: 1000, 7: 500, 8: 100, 9: 50, 10: 30, 11: 20, 12: 15}
+
+
+def largest_front(objectives: int) -> int:
+    """The most designs whose hypervolume is measured."""
+    return MAX_FRONT_HORIZON if objectives <= 4 else _LARGEST_FRONTS.get(objectives, 12)
 
 
 def volume(gains: Floats) -> float:
@@ -22,12 +35,27 @@ def volume(gains: Floats) -> float:
     return float(moocore.hypervolume(-gains, ref=np.zeros(gains.shape[1])))
 
 
+def added_volume(front: Floats, gains: Floats) -> float:
+    """What one design adds to the `volume` of others. Few of them matter within its own box."""
+    if (front >= gains).all(axis=1).any():
+        return 0.0
+    shared = np.minimum(front, gains)
+    return max(float(gains.prod()) - volume(shared[non_dominated(-shared)]), 0.0)
+
+
 class Yardstick:
-    """A problem's `worst` or, where it has none, a little beyond the worst of a few fixed designs."""
+    """A problem's `worst` or, where it has none, a little beyond the worst of a few fixed designs.
+
+    Under a tight constraint, every feasible design may be worse than those. `margins` then keep each one's
+    `worths` above 0, and in order.
+    """
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator, self._problem = evaluator, evaluator.problem
         problem = self._problem
+        self.margins: Floats = np.zeros(len(problem.signs))
+        if problem.optimum is not None and len(problem.signs) > 1 and not problem.worst:
+            raise ValueError("an optimum of several objectives is a hypervolume: give its `worst` too")
         if problem.worst:
             self.worst: Floats = (
                 np.array([problem.worst[name] for name in problem.objectives]) * problem.signs
@@ -36,13 +64,20 @@ class Yardstick:
         else:
             losses = self._probe()
             spans = np.ptp(losses, axis=0)
-            self.worst = losses.max(axis=0) + MARGIN * np.where(spans > 0, spans, 1)
+            beyond = MARGIN * np.where(spans > 0, spans, 1)
+            self.worst, self.margins = losses.max(axis=0) + beyond, beyond * problem.constrained
         if problem.optimum is not None and len(spans) == 1:
             spans = np.array([self.optimum()])
         self.scales: Floats = np.where(spans > 0, spans, 1.0)
 
     def gains(self, figures: Floats) -> Floats:
         return np.asarray(self.worst - self._problem.losses(figures))
+
+    def worths(self, figures: Floats) -> Floats:
+        """The gains as they are rewarded."""
+        gains = np.ascontiguousarray(self.gains(figures))
+        fill_worths(gains, self.margins, gains)
+        return gains
 
     def objectives(self, gains: Floats) -> Floats:
         """The inverse of `gains`."""
@@ -51,14 +86,22 @@ class Yardstick:
     def optimum(self) -> float:
         """The largest `volume`: from the problem's own optimum, or else by evaluating every design."""
         problem = self._problem
-        if problem.optimum is not None:
-            single = len(problem.signs) == 1
-            return volume(self.gains(np.array([[problem.optimum]]))) if single else problem.optimum
-        feasible = []
+        if problem.optimum is not None and len(problem.signs) > 1:
+            return problem.optimum
+        best = self.front if problem.optimum is None else self.worths(np.array([[problem.optimum]]))
+        if len(best) and not (best > 0).all(axis=1).any():
+            raise ValueError(f"no design is better than worst={problem.worst}, so none would earn anything")
+        return volume(best)
+
+    @functools.cached_property
+    def front(self) -> Floats:
+        """The worths of the feasible designs that no other beats, by evaluating every design."""
+        problem, fronts = self._problem, []
         for start in range(0, count := int(problem.size), CHUNK):
             figures = self._evaluator(problem.numbered(np.arange(start, min(start + CHUNK, count))))
-            feasible.append(self.gains(figures[problem.violations(figures) == 0]))
-        return volume(np.concatenate(feasible))
+            fronts.append(self.worths(figures[problem.violations(figures) == 0]))
+        worths = np.concatenate(fronts)
+        return np.asarray(worths[non_dominated(-worths)] if worths.shape[1] > 1 else np.sort(worths, 0)[-1:])
 
     def _probe(self) -> Floats:
         genes, chance = np.empty((PROBES, len(self._problem.parameters))), new_stream(0)
