@@ -145,16 +145,9 @@ class Job:
             written = {target: scratch for scratch, target in waiting.items()}
             for target in (target for target in written if target not in named):
                 self._check(target)
-<<<<<<< Updated upstream
                 self._write_receipt(target, written[target])
-=======
-                receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
-                digests = [sha256(path) for path in (written[target], target) if path.exists()]
-                with replacing(_receipt_path(target), cache=True) as scratch:
-                    scratch.write_text(json.dumps(receipt | {"sha256": digests}), "ascii")
                 # The receipt comes first and fits both versions, so a kill between the two does no harm.
                 waiting[written[target]] = waiting.pop(written[target])
->>>>>>> Stashed changes
         for path in self._unnamed:
             if _real(path) not in written and _receipt(path).get("job") == self.key:
                 path.unlink()
@@ -162,8 +155,9 @@ class Job:
 
     def _write_receipt(self, target: Path, content: Path) -> None:
         receipt = {"version": RECEIPT_VERSION, "command": self.command, "job": self.key}
+        digests = [sha256(path) for path in (content, target) if path.exists()]
         with replacing(_receipt_path(target), cache=True) as scratch:
-            scratch.write_text(json.dumps(receipt | {"sha256": _sha256(content)}), "ascii")
+            scratch.write_text(json.dumps(receipt | {"sha256": digests}), "ascii")
 
     def _may_write(self, path: Path) -> bool:
         receipt = _receipt(path)
