@@ -10,8 +10,8 @@ import pytest
 import typer.main
 
 from design_agents.predictors import PREDICTORS
-from design_agents.registry import AGENTS
 from design_agents.search import METHODS
+from design_agents.table import AGENTS
 from design_benchmarks.cli import app
 from design_envs import env_ids
 

@@ -4,7 +4,7 @@ import copy
 import difflib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import gymnasium
 import numpy as np
@@ -14,8 +14,10 @@ from gymnasium.vector.utils import concatenate, create_empty_array
 from design_agents.store import read_store, write_store
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.host import TaskHost
 from design_envs.core.typed import typed
+
+if TYPE_CHECKING:  # the command line reads the table of agents for its help, and must not wait for numba
+    from design_envs.core.host import TaskHost
 
 FORMAT_VERSION = 1
 WATCHES = 20
@@ -108,7 +110,7 @@ class Agent:
         """The actions for a batch of observations."""
         raise NotImplementedError
 
-    def policy_table(self, env: TaskHost) -> Array | None:
+    def policy_table(self, env: "TaskHost") -> Array | None:
         """The whole policy on a finite task, for `bellman.policy_return`. None if no table can hold it."""
         if not self.stationary:
             return None
@@ -150,7 +152,7 @@ class Agent:
         """Read a saved agent of this class, for an environment with the same spaces."""
         header, weights = read_store(path, "agent", FORMAT_VERSION)
         try:
-            if header["agent"] != cls.__name__:
+            if plain_name(str(header["agent"])) != plain_name(cls.__name__):
                 raise ValueError(f"{path} holds a {header['agent']}, not a {cls.__name__}")
             if header["spaces"] != _describe_spaces(env):
                 raise ValueError(f"{path} was saved for {header['spaces']}, not {_describe_spaces(env)}")
@@ -160,6 +162,11 @@ class Agent:
         except KeyError as error:
             raise ValueError(f"{path} lacks {error}") from error
         return agent
+
+
+def plain_name(name: str) -> str:
+    """An agent's name without case or dashes, and as it is now if version 1 of the format had another."""
+    return {"GeneticAlgorithm": "ga", "NSGA2Search": "nsga2"}.get(name, name).replace("-", "").lower()
 
 
 def batch_size(observations: Any) -> int:

@@ -5,7 +5,6 @@ import sys
 from typing import Any
 
 from design_agents.agent import Agent, Env, Watch
-from design_envs._support.imports import load_object
 from design_envs.core.arrays import Array, Bools
 
 _DECLARATIONS = (
@@ -18,13 +17,12 @@ _DECLARATIONS = (
 )
 
 
-def outside_agent(location: str) -> type[Agent]:
-    """From `file.py:Class` or `module:Class`.
+def outside_agent(location: str, found: Any) -> type[Agent]:
+    """The agent for the class that was `found` at `location`.
 
     The class is an `Agent`, an algorithm in the style of Stable-Baselines3, or any class that has an agent's
     constructor, `learn` and `predict`.
     """
-    found = load_object(location)
     if not inspect.isclass(found):
         raise ValueError(f"{location} is not a class")
     if issubclass(found, Agent):

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -55,6 +56,7 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
     ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")] = False,
 ) -> None:
     pass
 
@@ -70,6 +72,11 @@ def main(arguments: list[str] | None = None) -> int:
     # As a path it would mean the working folder, and as anything else the default.
     if any(re.fullmatch(r"(--[\w-]+=)?", word) for word in words):
         return _fail("an argument is empty; is a variable of the shell not set?", 2)
+    if debug := "--debug" in words:  # taken out here, so that it may stand after any command too
+        if arguments is None:
+            sys.argv.remove("--debug")
+        else:
+            arguments = [word for word in arguments if word != "--debug"]
     try:
         status: int = app(arguments, prog_name="design-envs", standalone_mode=False) or 0
         sys.stdout.flush()
@@ -77,16 +84,20 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
         return 1
-    except MemoryError as error:
-        return _fail(f"this needs more memory than there is. {error}", 1)
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
-    except (ValueError, OSError, MissingExtraError) as error:
-        return _fail(str(error), 1)
     except Exception as error:
-        if not (fault := users_fault(error)):
+        if (message := _explanation(error)) is None:
             raise  # a fault of ours, which its traceback helps to report
-        return _fail(fault, 1)
+        if debug:
+            traceback.print_exc()
+        return _fail(message, 1)
+
+
+def _explanation(error: Exception) -> str | None:
+    if isinstance(error, MemoryError):
+        return f"this needs more memory than there is. {error}"
+    return str(error) if isinstance(error, ValueError | OSError | MissingExtraError) else users_fault(error)
 
 
 def _fail(message: str, status: int) -> int:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import gymnasium
 
-from design_agents.registry import AGENTS, agent_class, make_agent
+from design_agents.registry import agent_class, make_agent
+from design_agents.table import AGENTS
 from environments import make
 from figures import Case, Figure, Row
 from players import first_action, task_for

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from design_agents.registry import AGENTS, agent_class, make_agent
+from design_agents.registry import agent_class, make_agent
+from design_agents.table import AGENTS
 from environments import make, names
 from figures import Case, Figure, Row
 from timing import cold, cost

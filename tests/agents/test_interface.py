@@ -137,3 +137,15 @@ def test_mistakes_are_named(tmp_path):
         np.save(member, np.array([{}]), allow_pickle=True)
     with pytest.raises(ValueError, match="allow_pickle"):
         load_agent(path, paper())
+
+
+def test_a_users_search_method_is_an_agent(tmp_path):
+    source = tmp_path / "mine.py"
+    source.write_text(
+        "def corner(problem, budget, seed, *, side=1): yield problem.genome[side][None]",
+        encoding="utf-8",
+    )
+    env = gymnasium.make("DesignEnvs/Parametric-v0", problem="cube")
+    observation, _ = env.reset(seed=0)
+    low, high = (make_agent(f"{source}:corner", env, side=n).predict(observation, start=True) for n in (1, 2))
+    np.testing.assert_allclose([low, high], [env.action_space.low, env.action_space.high], atol=0.04)

@@ -11,7 +11,6 @@ import pytest
 
 from design_agents import AGENTS, load_agent, make_agent, planning, predictors, search
 from design_agents.registry import agent_class
-from design_agents.search.methods import method_named
 from design_benchmarks import condo, explorer, fbs
 from design_benchmarks.harness.bench import bench
 from design_benchmarks.playing import Game
@@ -101,9 +100,7 @@ def _settings_of(kind):
         declared |= dict.fromkeys(["learning_rate", "clip_range"], float | list[float])
         declared["ent_coef"] = declared.get("ent_coef", float) | list[float]
     else:
-        declared = (
-            annotations_of(method_named(kind.method)) if not kind.defaults and kind.setting_names() else {}
-        )
+        declared = annotations_of(kind.method) if not kind.defaults and kind.setting_names() else {}
     like = {list: float | list[float], type(None): int | None}
     declared |= {name: like.get(type(value), type(value)) for name, value in kind.defaults.items()}
     return {name: declared[name] for name in sorted(kind.setting_names())}

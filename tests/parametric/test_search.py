@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from design_agents.search import METHODS, optimize, players
+from design_agents.registry import agent_class, make_agent
+from design_agents.search import METHODS, optimize
 from design_agents.search.pymoo_adapter import pymoo_method
 from design_benchmarks.cli import main
 from design_benchmarks.harness.scoring import Scorer
@@ -104,9 +105,9 @@ def test_any_pymoo_algorithm_is_a_method_and_numpys_generator_is_left_alone():
 def test_search_agents_outscore_random_play():
     env = gymnasium.make("DesignEnvs/Parametric-v0", horizon=120)
     scorer = Scorer(env)
-    assert scorer.score(players.HillClimbing(env)).score == 1
-    assert scorer.score(players.GeneticAlgorithm(env, population=10)).score > 0.3
-    assert "one parameter" in players.Bisection.unsuited(env)
+    assert scorer.score(make_agent("hill-climbing", env)).score == 1
+    assert scorer.score(make_agent("ga", env, population=10)).score > 0.3
+    assert "one parameter" in agent_class("bisection").unsuited(env)
 
 
 def test_returns_add_up_to_the_hypervolume_and_enumeration_earns_the_optimum():
@@ -120,7 +121,7 @@ def test_returns_add_up_to_the_hypervolume_and_enumeration_earns_the_optimum():
     env = gymnasium.make("DesignEnvs/Parametric-v0", problem=problem, horizon=42)
     points = [(-a * b, a + b * b) for a in range(6) for b in range(6)]
     assert env.optimal_return() == moocore.hypervolume(points, ref=[0, 60])
-    assert Scorer(env).score(players.Enumeration(env)).score == pytest.approx(1)
+    assert Scorer(env).score(make_agent("enumeration", env)).score == pytest.approx(1)
 
 
 def test_a_problem_without_an_optimum_says_so_and_negative_fitness_still_pays():

@@ -4,28 +4,14 @@ import inspect
 from typing import Any
 
 from design_agents.search.protocol import Method, Search
-from design_envs._support.imports import load_object
+from design_agents.table import METHODS
 from design_envs.core.checks import one_of
 from design_envs.parametric import Problem
-
-METHODS = {
-    "enumeration": "sampling:enumeration",
-    "random-search": "sampling:random_search",
-    "hill-climbing": "local:hill_climbing",
-    "stepping": "local:stepping",
-    "bisection": "local:bisection",
-    "ga": "genetic:genetic_algorithm",
-    "nsga2": "nsga2:nsga2",
-    "cma-es": "pymoo_adapter:cma_es",
-    "differential-evolution": "pymoo_adapter:differential_evolution",
-    "particle-swarm": "pymoo_adapter:particle_swarm",
-    "sms-emoa": "pymoo_adapter:sms_emoa",
-}
 
 
 def method_named(name: str) -> Method:
     """Raises `MissingExtraError` for one of pymoo's, if that is not installed."""
-    method: Method = load_object(f"design_agents.search.{METHODS[one_of('method', name, METHODS)]}")
+    method: Method = METHODS[one_of("method", name, METHODS)].load(f"The method {name}")
     return method
 
 

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from design_agents.agent import Env
-from design_agents.search.methods import method_named, settings_of
+from design_agents.search.methods import settings_of
+from design_agents.search.protocol import Method
 from design_agents.search.searcher import Searcher
 from design_agents.specialist import Specialist
 from design_envs.core.arrays import Array, Bools, Floats
@@ -39,7 +40,7 @@ class _Player:
 class SearchAgent(Specialist):
     """Knows the problem's ranges, and learns all else from observations. Its settings are its method's."""
 
-    method: ClassVar[str]
+    method: ClassVar[Method]
     task: Parametric
     tasks = (Parametric,)
     stationary = False
@@ -51,7 +52,7 @@ class SearchAgent(Specialist):
 
     @classmethod
     def setting_names(cls) -> set[str]:
-        return set(settings_of(method_named(cls.method)))
+        return set(settings_of(cls.method))
 
     @classmethod
     def unsuited_task(cls, task: Parametric) -> str | None:
@@ -66,52 +67,8 @@ class SearchAgent(Specialist):
         for episode, observation in enumerate(np.array(observations)):
             if starts[episode]:
                 seed = int(self._seeds.integers(2**31))
-                searcher = Searcher(task.problem, self.method, task.horizon, seed, **self.settings)
+                searcher = Searcher(task.problem, type(self).method, task.horizon, seed, **self.settings)
                 self._players[episode] = _Player(searcher, task)
             player = self._players[episode]
             actions.append(player.first() if starts[episode] else player.next(observation))
         return np.array(actions)
-
-
-class Enumeration(SearchAgent):
-    method = "enumeration"
-
-
-class RandomSearch(SearchAgent):
-    method = "random-search"
-
-
-class HillClimbing(SearchAgent):
-    method = "hill-climbing"
-
-
-class Stepping(SearchAgent):
-    method = "stepping"
-
-
-class Bisection(SearchAgent):
-    method = "bisection"
-
-
-class GeneticAlgorithm(SearchAgent):
-    method = "ga"
-
-
-class NSGA2Search(SearchAgent):
-    method = "nsga2"
-
-
-class CMAES(SearchAgent):
-    method = "cma-es"
-
-
-class DifferentialEvolution(SearchAgent):
-    method = "differential-evolution"
-
-
-class ParticleSwarm(SearchAgent):
-    method = "particle-swarm"
-
-
-class SMSEMOA(SearchAgent):
-    method = "sms-emoa"

@@ -10,7 +10,7 @@ from design_envs._support.extras import installed
 
 def listing() -> dict[str, list[dict[str, Any]]]:
     """The environments, agents and suites, each with a line on what it is."""
-    from design_agents.registry import AGENTS
+    from design_agents.table import AGENTS
     from design_benchmarks.harness.suites import load_suite, suite_names
     from design_envs._support.imports import load_object
     from design_envs.registry import NAMESPACE, TASKS

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from design_agents.table import METHODS
 from design_benchmarks.commands.options import (
     ArgumentOption,
     SeedOption,
@@ -21,10 +22,6 @@ from design_envs._support.progress import progress_bar
 
 WORTH_MORE_CORES = 20.0  # seconds
 _PROBLEMS = "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front or building"
-_METHODS = (
-    "enumeration, random-search, hill-climbing, stepping, bisection, ga, nsga2, cma-es, "
-    "differential-evolution, particle-swarm or sms-emoa"
-)
 _OUT = Path("results/designs.csv")
 _JOBS = "Designs to evaluate at once; -1 is one a core, and 0 evaluates in this process."
 _JOURNAL = "Keep every result in this file, so that a later search can use them."
@@ -32,11 +29,12 @@ _JOURNAL = "Keep every result in this file, so that a later search can use them.
 
 def optimize_command(
     problem: Annotated[str, Argument(help=f"file.py:name, or {_PROBLEMS}.")],
-    method: Annotated[str | None, Option(help=f"{_METHODS}. By default, one that suits.")] = None,
+    method: Annotated[str | None, Option(help=f"{', '.join(METHODS)}. By default, one that suits.")] = None,
     out: Annotated[
         Path | None, Option(help="The table to write. A page goes beside it.", show_default=str(_OUT))
     ] = None,
-    budget: Annotated[int | None, Option(help="The most designs to evaluate.")] = None,
+    evaluations: Annotated[int | None, Option(help="The most designs to evaluate.")] = None,
+    budget: Annotated[int | None, Option(hidden=True)] = None,  # the name of --evaluations in 0.1
     seed: SeedOption = 0,
     jobs: Annotated[int | None, Option(help=_JOBS)] = None,
     journal: Annotated[Path | None, Option(help=_JOURNAL)] = None,
@@ -59,6 +57,7 @@ def optimize_command(
         raise ValueError(f"{min(taken)} is not a setting of a method")
     arguments = named_values("--argument", argument) | ({"weather": weather} if weather else {})
     sources = [problem.rpartition(":")[0] or problem, *map(str, arguments.values())]
+    budget = budget if evaluations is None else evaluations
     job = Job("optimize", problem, method, budget, seed, settings, arguments, inputs=sources)
     job.claim(named=[journal])
     out = job.place(out, _OUT, search_report.files)

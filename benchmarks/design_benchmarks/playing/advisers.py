@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from design_agents.oracles.fronts import FrontOracle
-from design_agents.registry import ORACLES, make_agent, oracle_for
+from design_agents.registry import make_agent, oracle_for
+from design_agents.table import ORACLES
 from design_envs.core.arrays import Floats
 from design_envs.core.bellman import action_values
 from design_envs.core.env import DesignEnv

@@ -1,0 +1,89 @@
+"""The one table of agents and search methods. `make_agent`, `optimize`, `list` and the help all read it."""
+
+from typing import Any, NamedTuple
+
+from design_envs._support.extras import require
+from design_envs._support.imports import load_object
+
+
+class Entry(NamedTuple):
+    """A row of the table. Its code is imported only when it is used."""
+
+    location: str  # within this package: "module:Class", or "search.module:function" for a search method
+    summary: str
+    needs: tuple[str, str] | None = None  # an optional library, and the extra that installs it
+    optimal: bool | None = None  # set for an oracle, which is told the answer: whether that makes it optimal
+
+    def load(self, feature: str) -> Any:
+        """The class or function. Raises `MissingExtraError`, naming `feature`, if its library is missing."""
+        if self.needs:
+            require(*self.needs, feature)
+        return load_object(f"design_agents.{self.location}")
+
+
+_SB3, _PYMOO = ("sb3_contrib", "sb3"), ("pymoo", "pymoo")
+
+AGENTS = {
+    "random": Entry("random_play:RandomPlay", "Uniform random play, masks ignored"),
+    "backward-induction": Entry("planning.agents:BackwardInduction", "The exact plan for the horizon"),
+    "value-iteration": Entry("planning.agents:ValueIteration", "Plans on the exact model"),
+    "gauss-seidel": Entry("planning.agents:GaussSeidel", "Value iteration, updated in place"),
+    "policy-iteration": Entry("planning.agents:PolicyIteration", "Evaluates a policy, then improves it"),
+    "modified-policy-iteration": Entry(
+        "planning.agents:ModifiedPolicyIteration", "Policy iteration with rough evaluation"
+    ),
+    "relative-value-iteration": Entry(
+        "planning.agents:RelativeValueIteration", "Plans for the best mean reward a step"
+    ),
+    "q-learning": Entry("tabular.agents:QLearning", "Tabular, off-policy"),
+    "sarsa": Entry("tabular.agents:Sarsa", "Tabular, on-policy"),
+    "ppo": Entry("deep:PPO", "Stable-Baselines3 PPO", _SB3),
+    "a2c": Entry("deep:A2C", "Stable-Baselines3 A2C", _SB3),
+    "dqn": Entry("deep:DQN", "Stable-Baselines3 DQN", _SB3),
+    "sac": Entry("deep:SAC", "Stable-Baselines3 SAC, for continuous actions", _SB3),
+    "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
+    "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
+    "preference-ppo": Entry(
+        "tradeoffs.preference_ppo:PreferencePPO",
+        "MaskablePPO that is told a preference among the objectives",
+        _SB3,
+    ),
+    "front-oracle": Entry(
+        "oracles.fronts:FrontOracle", "Builds each design of the true front in turn", optimal=True
+    ),
+    "average-brief": Entry(
+        "oracles.condo:AverageBrief", "The optimal policy for the mean brief of CondoBrief-v0"
+    ),
+    "target-design": Entry(
+        "oracles.condo:TargetDesign", "Fetches the best design for a brief of CondoBrief-v0", optimal=False
+    ),
+    "bayes": Entry("oracles.fbs:Bayes", "The optimal policy of FBSAssist-v0", optimal=True),
+    "memoryless": Entry("oracles.fbs:Memoryless", "The best policy without memory on FBSAssist-v0"),
+    "scan": Entry("oracles.shading:Scan", "The optimal policy of Shading-v0", optimal=True),
+    "single-design": Entry("oracles.shading:SingleDesign", "One building for every brief of Shading-v0"),
+    "paper-setting": Entry("oracles.shading:FixedSetting", "The paper's GA operators and rates"),
+    "best-setting": Entry(
+        "oracles.shading:BestSetting", "The best fixed GA operators and rates", optimal=False
+    ),
+    "best-known-room": Entry(
+        "oracles.parametric:BestKnownRoom", "Goes to the best known room for the brief", optimal=False
+    ),
+    "known-front": Entry(
+        "oracles.parametric:KnownFront", "Proposes the best designs of Parametric-v0 at once", optimal=True
+    ),
+    "enumeration": Entry("search.sampling:enumeration", "Every design, in shuffled order"),
+    "random-search": Entry("search.sampling:random_search", "Random designs, none twice"),
+    "hill-climbing": Entry("search.local:hill_climbing", "Steepest ascent with restarts"),
+    "stepping": Entry("search.local:stepping", "Walks along one parameter"),
+    "bisection": Entry("search.local:bisection", "Halves the range of one parameter"),
+    "ga": Entry("search.genetic:genetic_algorithm", "The thesis's binary genetic algorithm"),
+    "nsga2": Entry("search.nsga2:nsga2", "NSGA-II, for one objective or several"),
+    "cma-es": Entry("search.pymoo_adapter:cma_es", "pymoo's CMA-ES", _PYMOO),
+    "differential-evolution": Entry(
+        "search.pymoo_adapter:differential_evolution", "pymoo's differential evolution", _PYMOO
+    ),
+    "particle-swarm": Entry("search.pymoo_adapter:particle_swarm", "pymoo's particle swarm", _PYMOO),
+    "sms-emoa": Entry("search.pymoo_adapter:sms_emoa", "pymoo's SMS-EMOA", _PYMOO),
+}
+METHODS = {name: entry for name, entry in AGENTS.items() if entry.location.startswith("search.")}
+ORACLES = {name: entry.optimal for name, entry in AGENTS.items() if entry.optimal is not None}
