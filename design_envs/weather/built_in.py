@@ -19,14 +19,20 @@ def from_source(name: str) -> Climate:
     path = Path(pvlib.__file__).parent / "data" / SOURCES[name]
     if path.suffix == ".tm2":
         table, place = pvlib.iotools.read_tmy2(path)
-        records = table[["DryBulb", "GHI", "DNI", "DHI"]].to_numpy(float) / [10, 1, 1, 1]
+        columns = ["DryBulb", "GHI", "DNI", "DHI", "Wspd", "DewPoint", "OpqCld"]
+        records = table[columns].to_numpy(float) / [10, 1, 1, 1, 10, 10, 1]
     else:
         table, place = pvlib.iotools.read_tmy3(path, map_variables=True)
-        records = table[["temp_air", "ghi", "dni", "dhi"]].to_numpy(float)
-    return climate_of(Station(name, place["latitude"], place["longitude"], place["TZ"]), records.T)
+        columns = ["temp_air", "ghi", "dni", "dhi", "wind_speed", "temp_dew", "OpqCld (tenths)"]
+        records = table[columns].to_numpy(float)
+    station = Station(name, place["latitude"], place["longitude"], place["TZ"], elevation=place["altitude"])
+    return climate_of(station, np.insert(records.T, 4, np.nan, axis=0))  # they hold no infrared
 
 
 if __name__ == "__main__":
     for climate in map(from_source, BUILT_IN):
-        arrays = {key: getattr(climate, key) for key in Climate._fields[1:6]}
-        np.savez_compressed(DATA / f"{climate.name}-v1.npz", sun=climate.sun.round(5), **arrays)
+        fields = climate._replace(
+            sun=climate.sun.round(5), infrared=np.asarray(climate.infrared).round()
+        )._asdict()
+        arrays = {key: value for key, value in fields.items() if key not in ("name", "filled", "notes")}
+        np.savez_compressed(DATA / f"{climate.name}-v1.npz", **arrays)

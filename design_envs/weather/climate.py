@@ -14,6 +14,7 @@ from design_envs.core.arrays import Floats
 DATA = Path(__file__).parent / "data"
 BUILT_IN = ("greensboro", "miami", "sand-point")
 DAYS, HOURS = 365, 8760
+ZERO_CELSIUS, STEFAN_BOLTZMANN = 273.15, 5.670374e-8
 
 
 class Climate(NamedTuple):
@@ -30,6 +31,10 @@ class Climate(NamedTuple):
             That is the middle of the hour, unless the file's clock was off by part of an hour.
         filled: How many values were missing or impossible, and were replaced.
         notes: What was corrected in the file, in sentences.
+        infrared: The sky's long-wave radiation on level ground, in W/m².
+        wind_speed: At 10 m above the ground, in m/s.
+        elevation: Metres above the sea.
+        time_zone: Hours by which standard time is ahead of UTC.
     """
 
     name: str
@@ -41,14 +46,19 @@ class Climate(NamedTuple):
     sun: Floats
     filled: int = 0
     notes: tuple[str, ...] = ()
+    infrared: Floats | None = None
+    wind_speed: Floats | None = None
+    elevation: float = 0.0
+    time_zone: float = 0.0
 
     def mirrored(self) -> "Climate":
         """The same weather across the equator: the latitude negated, and the seasons half a year later."""
-        hourly = (*self[2:6], self.sun * [1, -1, 1])
-        temperature, total, direct, diffuse, sun = (np.roll(row, 24 * (DAYS // 2), axis=0) for row in hourly)
-        name = f"{self.name}, mirrored"
-        return Climate(
-            name, -self.latitude, temperature, total, direct, diffuse, sun, self.filled, self.notes
+        flipped = self._replace(
+            name=f"{self.name}, mirrored", latitude=-self.latitude, sun=self.sun * [1, -1, 1]
+        )
+        half_year = 24 * (DAYS // 2)
+        return Climate._make(
+            np.roll(row, half_year, 0) if isinstance(row, np.ndarray) else row for row in flipped
         )
 
 
@@ -79,7 +89,8 @@ def read_weather(weather: Weather) -> Climate:
         raise ValueError(f"weather must be a name or the path of an EPW file, not {weather!r:.100}")
     if (name := str(weather).lower().replace(" ", "-").replace("_", "-")) in BUILT_IN:
         with np.load(DATA / f"{name}-v1.npz") as stored:
-            return Climate(name, float(stored["latitude"]), *(stored[key] for key in Climate._fields[2:7]))
+            fields = {key: values if values.ndim else float(values) for key, values in stored.items()}
+        return Climate(name, **fields)
     if not Path(weather).is_file():
         raise ValueError(f"the weather {str(weather)!r} is neither a file nor one of {', '.join(BUILT_IN)}")
     from design_envs.weather.epw import read_epw

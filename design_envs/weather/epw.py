@@ -13,13 +13,15 @@ import numpy as np
 from design_envs._support.files import read_bytes
 from design_envs.core.arrays import Floats
 from design_envs.weather.climate import HOURS, Climate
-from design_envs.weather.records import QUANTITIES, Station, climate_of
+from design_envs.weather.records import Station, climate_of
 
 MAX_BYTES = 200_000_000
-# The fields of `QUANTITIES`, and their possible values. The format's codes for a missing value (99.9 for a
-# temperature, 9999 or 999999 for radiation) lie outside them.
-FIELDS = (6, 13, 14, 15)
-LEAST, MOST = np.array([-90, 0, 0, 0]), np.array([70, 1600, 1600, 1600])
+# The fields of `QUANTITIES` and `OPTIONAL`, and their possible values. The format's codes for a missing value
+# (99.9 for a temperature, 9999 or 999999 for radiation, 999 for wind, 99 for cloud) lie outside them.
+FIELDS = (6, 13, 14, 15, 12, 21, 7, 23)
+LAST_NEEDED = 15
+LEAST, MOST = np.array([-90, 0, 0, 0, 40, 0, -90, 0]), np.array([70, 1600, 1600, 1600, 700, 40, 70, 10])
+LOWEST, HIGHEST = -500, 9000  # elevations
 _PVGIS_OFFSET = re.compile(r"Irradiance Time Offset \(h\): *(-?\d+(?:[.,]\d+)?)", re.IGNORECASE)
 _LONGEST_HEADER = 20_000
 _NEW_YEAR = datetime.date(2001, 1, 1)
@@ -57,6 +59,13 @@ def _number(cell: str) -> float:
     return float(cell.replace(",", "."))
 
 
+def _optional(cell: str) -> float:
+    try:
+        return _number(cell)
+    except ValueError:
+        return math.nan
+
+
 def _station(name: str, where: str, cells: list[str]) -> Station:
     """The place starts at the seventh field, or later if a comma in the city's name made more fields."""
     for start in range(6, len(cells) - 2):
@@ -65,7 +74,9 @@ def _station(name: str, where: str, cells: list[str]) -> Station:
         except ValueError:
             continue
         if abs(latitude) <= 90 and abs(longitude) <= 180 and -12 <= time_zone <= 14:
-            return Station(name, latitude, longitude, time_zone)
+            elevation = _optional("".join(cells[start + 3 : start + 4]))
+            elevation = elevation if LOWEST <= elevation <= HIGHEST else 0.0
+            return Station(name, latitude, longitude, time_zone, elevation=elevation)
     raise ValueError(f"{where} must give a latitude, a longitude and a time zone from its seventh field")
 
 
@@ -75,7 +86,7 @@ def _records(path: Path, rows: Rows) -> Floats:
     for where, cells in rows:
         if not hours and not cells[0][:1].isdigit():
             continue  # the header
-        if len(cells) <= FIELDS[-1]:
+        if len(cells) <= LAST_NEEDED:
             raise ValueError(f"{where} has {len(cells)} fields, too few for an hour of weather")
         try:
             month, day, hour = (int(_number(cell)) for cell in cells[1:4])
@@ -83,7 +94,11 @@ def _records(path: Path, rows: Rows) -> Floats:
                 if not 1 <= hour <= 24:
                     raise ValueError(f"hours run from 1 to 24, not {hour}")
                 hours.append(24 * (_NEW_YEAR.replace(month=month, day=day) - _NEW_YEAR).days + hour - 1)
-                readings.append([_number(cells[field]) if cells[field] else math.nan for field in FIELDS])
+                needed = [_number(cells[field]) if cells[field] else math.nan for field in FIELDS[:4]]
+                readings.append(
+                    needed
+                    + [_optional(cells[field]) if field < len(cells) else math.nan for field in FIELDS[4:]]
+                )
         except (ValueError, OverflowError) as error:
             raise ValueError(f"{where} is not an hour of weather: {error}") from None
 
@@ -96,5 +111,5 @@ def _records(path: Path, rows: Rows) -> Floats:
         )
     values = np.array(readings)[np.argsort(hours, kind="stable")]
     values[(values < LEAST) | (values > MOST)] = np.nan
-    records: Floats = values.reshape(HOURS, -1, len(QUANTITIES)).mean(axis=1).T
+    records: Floats = values.reshape(HOURS, -1, len(FIELDS)).mean(axis=1).T
     return records

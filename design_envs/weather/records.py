@@ -6,7 +6,7 @@ import numpy as np
 
 from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
-from design_envs.weather.climate import DAYS, HOURS, Climate
+from design_envs.weather.climate import DAYS, HOURS, STEFAN_BOLTZMANN, ZERO_CELSIUS, Climate
 from design_envs.weather.clock import clock_shifts, height_after
 
 require("pvlib", "weather", "Reading a weather file")
@@ -15,6 +15,8 @@ import pandas as pd  # noqa: E402
 import pvlib  # noqa: E402
 
 QUANTITIES = ("temperature", "global radiation", "direct radiation", "diffuse radiation")
+# A file may lack these altogether. The last two only serve to estimate the first.
+OPTIONAL = ("infrared", "wind speed", "dew point", "tenths of opaque cloud")
 MOST_MISSING, LONGEST_GAP_DAYS = 0.1, 14
 # With the sun lower than about 5°, a beam cannot be told from what it adds on level ground.
 LOW_SUN = 0.09
@@ -31,11 +33,13 @@ class Station(NamedTuple):
     longitude: float
     time_zone: float  # hours ahead of UTC
     declared_shifts: tuple[float, ...] = ()  # what the header may mean by its own word on the clock
+    elevation: float = 0.0
 
 
 def climate_of(station: Station, records: Floats) -> Climate:
-    """From a row for each of `QUANTITIES`, with a column for each hour. A missing value is nan."""
+    """A row for each of `QUANTITIES` and `OPTIONAL`, and a column for each hour. A missing value is nan."""
     records, sun, notes = _on_time(station, records)
+    records, optional = np.split(records, [len(QUANTITIES)])
     temperature, total, direct, diffuse = records
     missing, height = int(np.isnan(records).sum()), sun[:, 2]
     if np.nansum(total[height < -0.15]) > MOST_SUN_AT_NIGHT * np.nansum(total):
@@ -51,7 +55,28 @@ def climate_of(station: Station, records: Floats) -> Climate:
     if not (total.any() and diffuse.any()):
         raise ValueError(f"{station.name} has no global or no diffuse radiation: every hour is 0")
     hourly = temperature, total, direct, diffuse, sun
-    return Climate(station.name, station.latitude, *hourly, filled=missing + stray, notes=tuple(notes))
+    infrared, wind_speed, dew_point, cloud = optional
+    return Climate(
+        station.name,
+        station.latitude,
+        *hourly,
+        filled=missing + stray,
+        notes=tuple(notes),
+        infrared=np.where(np.isnan(infrared), _sky_infrared(temperature, dew_point, cloud), infrared),
+        wind_speed=None
+        if np.isnan(wind_speed).all()
+        else np.nan_to_num(wind_speed, nan=np.nanmean(wind_speed)),
+        elevation=station.elevation,
+        time_zone=station.time_zone,
+    )
+
+
+def _sky_infrared(temperature: Floats, dew_point: Floats, cloud: Floats) -> Floats:
+    """By Clark and Allen's correlation, as in TMY3 files. Without records, the sky is half clouded."""
+    dew_point, cloud = np.where(np.isnan(dew_point), temperature - 6, dew_point), np.nan_to_num(cloud, nan=5)
+    clear = 0.787 + 0.764 * np.log((dew_point + ZERO_CELSIUS) / 273)
+    emissivity = clear * (1 + 0.0224 * cloud - 0.0035 * cloud**2 + 0.00028 * cloud**3)
+    return np.asarray(emissivity * STEFAN_BOLTZMANN * (temperature + ZERO_CELSIUS) ** 4)
 
 
 def _on_time(station: Station, records: Floats) -> tuple[Floats, Floats, list[str]]:

@@ -1,0 +1,1 @@
+"""The heat balance against ASHRAE Standard 140 and EnergyPlus."""

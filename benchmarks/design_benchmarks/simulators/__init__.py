@@ -1,0 +1,1 @@
+"""Run designs of ours in EnergyPlus and Radiance."""
