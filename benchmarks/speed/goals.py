@@ -100,7 +100,7 @@ def genetic(evaluations: int = 10_000) -> Iterator[Figure]:
 
 
 def daylight() -> Iterator[Figure]:
-    from design_benchmarks.shading.radiance import radiance_illuminance
+    from design_benchmarks.simulators.radiance import radiance_illuminance
     from design_envs.shading import Building, daylit_share, forms
 
     given, form = Building().assumptions, forms.form_number(2, "101001")

@@ -16,10 +16,8 @@ from design_envs.core.arrays import Array, Floats
 from design_envs.core.compiled import unlocked
 from design_envs.core.typed import typed
 from design_envs.light import glass
-from design_envs.light.gathering import gather
-from design_envs.light.lattice import fans
-from design_envs.light.patches import Gatherers, cut
-from design_envs.light.rays import new_bundle
+from design_envs.light.gathering import upward, views
+from design_envs.light.patches import cut
 from design_envs.light.scene import MAX_COORDINATE, Face, Rectangle, Scene
 
 MAX_RAYS = 100_000
@@ -58,20 +56,12 @@ def illuminance(
     sensor_rays = checks.whole_number("sensor_rays", sensor_rays, most=MAX_RAYS)
     scene = Scene.of([*faces, _ground(faces, ground_reflectance, patch_size)])
     grids, patches = cut(scene, patch_size)
-    pane, bundle, count = glass.pane(transmittance), new_bundle(), len(patches.axis)
-
-    def views(gatherers: Gatherers, rays: int) -> Array:
-        """A row for each gatherer: the weight of each patch's irradiance in its own, and last the sky's."""
-        seen = np.zeros((len(gatherers.axis), count + 1), np.float32)
-        gather(scene, grids, pane, ground_reflectance, gatherers, fans(rays), bundle, seen)
-        return seen
-
-    light = _bounce(views(patches, patch_rays))
+    look = functools.partial(views, scene, grids, pane=glass.pane(transmittance), ground=ground_reflectance)
+    light = _bounce(look(patches, patch_rays))
     lux = np.empty(len(points))
     for start in range(0, len(points), SENSORS_AT_ONCE):
-        some = np.ascontiguousarray(points[start : start + SENSORS_AT_ONCE])
-        upward = Gatherers(some, np.zeros_like(some), np.full(len(some), 2), np.full(len(some), 1))
-        lux[start : start + len(some)] = np.einsum("sp,p", views(upward, sensor_rays), light)
+        some = upward(points[start : start + SENSORS_AT_ONCE])
+        lux[start : start + SENSORS_AT_ONCE] = np.einsum("sp,p", look(some, sensor_rays), light)
     return lux * sky_lux
 
 
@@ -84,17 +74,17 @@ def _ground(faces: Sequence[Face], reflectance: float, patch_size: float) -> Fac
 
 
 @functools.partial(unlocked, fastmath=True)
-def _bounce(views: Array) -> Array:
+def _bounce(seen: Array) -> Array:
     """Each patch's irradiance as a share of the open sky's, and last a 1 for the sky, by Gauss-Seidel."""
-    light = np.zeros(views.shape[1], np.float32)
+    light = np.zeros(seen.shape[1], np.float32)
     light[-1] = 1
     rising = True
     while rising:
         rising = False
-        for patch in range(len(views)):
+        for patch in range(len(seen)):
             total = np.float32(0)
             for other in range(len(light)):
-                total += views[patch, other] * light[other]
+                total += seen[patch, other] * light[other]
             rising |= total > light[patch] * (1 + TOLERANCE) + 1e-7
             light[patch] = total
     return light

@@ -31,3 +31,8 @@ def pane(transmittance: float) -> Array:
     # Plain glass passes at most 0.918. A clearer pane is coated: it passes what it would have reflected.
     gain = passed.mean(axis=0) * max(transmittance * (INDEX**2 + 1) / (2 * INDEX) - 1, 0.0)
     return np.array([passed.mean(axis=0) + gain, (reflected.mean(axis=0) - gain).clip(0)], np.float32)
+
+
+def passed(table: Array, cosines: Array) -> Array:
+    """The share that passes at each cosine of incidence, read from the table of a `pane`."""
+    return np.asarray(table[0].take((abs(cosines) * ANGLES).astype(np.intp)))

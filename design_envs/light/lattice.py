@@ -23,15 +23,15 @@ def fibonacci_lattice(count: int) -> Floats:
 
 
 @functools.cache
-def fans(rays: int) -> Array:
+def fans(rays: int, count: int = FANS) -> Array:
     """Fans of rays over a hemisphere, shaped (fan, 6, ray). Neighbours take different fans, so errors cancel.
 
     The six rows are the direction (along the normal, then along the next two axes), the start within a
     unit patch, and the ray's share of the irradiance. Rays are even in solid angle, not weighted by
     cosine: floors, ceilings and sensors see windows at low angles, and need their rays there.
     """
-    index, fan = np.arange(rays), np.arange(FANS)[:, None]
-    normal = (index + (fan + 0.5) / FANS) / rays
+    index, fan = np.arange(rays), np.arange(count)[:, None]
+    normal = (index + (fan + 0.5) / count) / rays
     around = 2 * np.pi * (index * GOLDEN + fan * 2**0.5 + 0.1)
     across = np.sqrt(1 - normal**2)
     first, second = (index * 0.7548776662 + fan * 3**0.5) % 1, (index * 0.5698402910 + fan * 7**0.5) % 1

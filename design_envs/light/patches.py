@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from design_envs.core.arrays import Array, Ints
+from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.light.scene import Scene
 
 MAX_PATCHES = 10_000
@@ -17,6 +17,7 @@ class Grids(NamedTuple):
     stride: Ints
     per_metre: Array
     last_step: Array
+    total: int
 
 
 class Gatherers(NamedTuple):
@@ -26,14 +27,15 @@ class Gatherers(NamedTuple):
     size: Array
     axis: Ints
     side: Ints
+    face: Ints
 
 
-def cut(scene: Scene, patch_size: float) -> tuple[Grids, Gatherers]:
-    """Even patches, at most `patch_size` on a side."""
+def cut(scene: Scene, patch_size: float | Floats) -> tuple[Grids, Gatherers]:
+    """Even patches, at most `patch_size` on a side. Each face may have a size of its own."""
     extent = scene.high - scene.low
-    cuts = np.ceil(extent.astype(float) / patch_size - 1e-4).clip(1, MAX_PATCHES + 1).astype(np.int64)
-    # A black side with no window passes no light on, so it needs no patches.
-    lit = (scene.reflectance > 0) | np.isfinite(scene.window_low[:, :1])
+    cuts = np.ceil(extent.astype(float) / np.reshape(patch_size, (-1, 1)) - 1e-4)
+    cuts = cuts.clip(1, MAX_PATCHES + 1).astype(np.int64)
+    lit = scene.reflectance > 0  # a black side passes no light on, so it needs no patches
     counts = (cuts.prod(axis=1)[:, None] * lit).ravel()
     if counts.sum() > MAX_PATCHES:
         raise ValueError(f"the scene needs more than {MAX_PATCHES:,} patches: raise patch_size")
@@ -46,9 +48,12 @@ def cut(scene: Scene, patch_size: float) -> tuple[Grids, Gatherers]:
         np.where(lit[:, :1] | lit[:, 1:], stride, 0),
         per_metre,
         (cuts - 1).astype(np.float32),
+        int(counts.sum()),
     )
 
     side_of_face = np.repeat(np.arange(len(counts)), counts)
     face, place = side_of_face // 2, np.arange(counts.sum()) - first[side_of_face]
     low = scene.low[face] + place[:, None] // stride[face] % cuts[face] * size[face]
-    return grids, Gatherers(low.astype(np.float32), size[face], scene.axis[face], side_of_face % 2 * 2 - 1)
+    return grids, Gatherers(
+        low.astype(np.float32), size[face], scene.axis[face], side_of_face % 2 * 2 - 1, face
+    )

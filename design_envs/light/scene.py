@@ -1,5 +1,7 @@
 """Axis-aligned geometry, in metres: x and y are level and z is up."""
 
+import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +25,23 @@ class Rectangle(NamedTuple):
     def axis(self) -> int:
         """The axis that the rectangle is normal to."""
         return [low == high for low, high in zip(*self, strict=True)].index(True)
+
+    @property
+    def area(self) -> float:
+        """In m²."""
+        return math.prod(high - low for low, high in zip(*self, strict=True) if high != low)
+
+    def less(self, hole: "Rectangle | None") -> list["Rectangle"]:
+        """Up to four rectangles that cover what lies around a hole in this one."""
+        if hole is None:
+            return [self]
+        rest, strips = [list(self.low), list(self.high)], []
+        for axis, end in itertools.product(range(3), range(2)):
+            if rest[end][axis] != hole[end][axis]:
+                strip = [rest[0].copy(), rest[1].copy()]
+                strip[1 - end][axis] = rest[end][axis] = hole[end][axis]
+                strips.append(Rectangle(*((x, y, z) for x, y, z in strip)))
+        return strips
 
     def corners(self) -> Floats:
         """All four corners, in order around it."""

@@ -10,7 +10,7 @@ from design_envs.core import checks
 from design_envs.core.arrays import Floats
 from design_envs.light.lattice import fibonacci_lattice
 from design_envs.light.parts import SIDES, Glass, Neighbour, Reflectances, Window
-from design_envs.light.scene import Face, Rectangle, Scene
+from design_envs.light.scene import Face, Point, Rectangle, Scene
 
 SURFACES = (*SIDES, "roof", "floor")
 WORK_PLANE = 0.8
@@ -36,6 +36,8 @@ class Shoebox:
         rotation: Degrees clockwise by which the room and its neighbours are turned.
         elevation: The height of the floor above the ground.
         neighbours: The buildings around it. They may touch the room.
+        building_beyond: How far the room's own building goes on past each wall that is not outside.
+        building_above: How far it rises above the ceiling, unless the roof is outside.
         reflectances: Those of the room's surfaces and of the ground.
 
     Example:
@@ -53,6 +55,8 @@ class Shoebox:
     rotation: float = 0.0
     elevation: float = 0.0
     neighbours: Sequence[Neighbour] = ()
+    building_beyond: float = 0.0
+    building_above: float = 0.0
     reflectances: Reflectances = Reflectances()  # noqa: RUF009
 
     def __post_init__(self) -> None:
@@ -61,6 +65,8 @@ class Shoebox:
         checks.number("height", self.height, 1, MAX_HEIGHT)
         checks.number("rotation", self.rotation)
         checks.number("elevation", self.elevation, 0, MAX_ELEVATION)
+        checks.number("building_beyond", self.building_beyond, 0, MAX_ELEVATION)
+        checks.number("building_above", self.building_above, 0, MAX_ELEVATION)
         checks.instance("glass", self.glass, Glass)
         for name, value in checks.instance("reflectances", self.reflectances, Reflectances)._asdict().items():
             checks.number(f"the {name} reflectance", value, 0, 0.95)
@@ -78,6 +84,12 @@ class Shoebox:
     def floor_area(self) -> float:
         """In m²."""
         return self.width * self.depth
+
+    @property
+    def bounds(self) -> tuple[Point, Point]:
+        """The room's lowest and highest corner."""
+        x, y = self.width / 2, self.depth / 2
+        return (-x, -y, self.elevation), (x, y, self.elevation + self.height)
 
     def wall_length(self, side: str) -> float:
         """The length of the wall on one of the four sides."""
@@ -107,8 +119,12 @@ class Shoebox:
         """Where a window's glass is."""
         return self.on_wall(window.side, window.across, (0, 0), window.up)
 
-    def sensors(self, count: int = 144) -> Floats:
-        """`count` points spread evenly over the work plane, 0.8 m above the floor, as rows of x, y and z."""
+    def sensors(self) -> Floats:
+        """Points spread evenly over the work plane, 0.8 m above the floor, as rows of x, y and z.
+
+        There are 144, or in a large room up to 987, so that each stands for about 0.6 × 0.6 m or less.
+        """
+        count = next((count for count in (144, 233, 377, 610) if count * 0.36 >= self.floor_area), 987)
         plan = (fibonacci_lattice(count) - 0.5) * [self.width, self.depth]
         return np.insert(plan, 2, self.elevation + WORK_PLANE, axis=1)
 
@@ -149,21 +165,28 @@ class Shoebox:
         return [Face(place, 1, shiny, shiny, kind="shade") for place in dict.fromkeys(places)]
 
     def surroundings(self) -> list[Face]:
-        """The walls and roofs of the neighbours, as faces of the kind "neighbour"."""
-        faces = []
+        """The rest of the room's own building and the neighbours, of the kinds "building" and "neighbour"."""
+        faces = [Face(*side, self.reflectances.outside, 0.0, kind="building") for side in self._building()]
         for block in self.neighbours:
             # Shrunk a little, so that no face coincides with one of the room or of another neighbour.
             (west, east), (south, north) = ((low + 3e-3, high - 3e-3) for low, high in (block.x, block.y))
-            low, high = (west, south, 0.0), (east, north, block.height)
-            sides = [
-                (Rectangle(low, (west, *high[1:])), -1),
-                (Rectangle((east, *low[1:]), high), 1),
-                (Rectangle(low, (east, south, block.height)), -1),
-                (Rectangle((west, north, 0.0), high), 1),
-                (Rectangle((west, south, block.height), high), 1),
-            ]
+            sides = _box((west, south, 0.0), (east, north, block.height))
             faces += [Face(*side, block.reflectance, 0.0, kind="neighbour") for side in sides]
         return faces
+
+    def _building(self) -> Iterator[tuple[Rectangle, int]]:
+        """The walls and the roof of the room's building, less the room's own."""
+        low, high = self.bounds
+        north, east, south, west = (self.building_beyond * (side not in self.outside) for side in SIDES)
+        bottom = self.elevation * ("floor" in self.outside)
+        top = high[2] + self.building_above * ("roof" not in self.outside)
+        own = dict(_box(low, high))
+        for whole, outward in _box(
+            (low[0] - west, low[1] - south, bottom), (high[0] + east, high[1] + north, top)
+        ):
+            axis = whole.axis
+            hole = next((part for part in own if part.low[axis] == part.high[axis] == whole.low[axis]), None)
+            yield from ((part, outward) for part in whole.less(hole) if part.area > THINNEST)
 
     def _check_windows(self) -> None:
         for window in self.windows:
@@ -196,6 +219,18 @@ class Shoebox:
 def facing(side: str) -> tuple[int, int]:
     """The axis that a wall is normal to, and +1 or -1 for the direction in which it faces."""
     return {"north": (1, 1), "east": (0, 1), "south": (1, -1), "west": (0, -1)}[side]
+
+
+def _box(low: Point, high: Point) -> list[tuple[Rectangle, int]]:
+    """The four walls and the top of a box, each with the direction in which it faces."""
+    (west, south, bottom), (east, north, top) = low, high
+    return [
+        (Rectangle(low, (west, north, top)), -1),
+        (Rectangle((east, south, bottom), high), 1),
+        (Rectangle(low, (east, south, top)), -1),
+        (Rectangle((west, north, bottom), high), 1),
+        (Rectangle((west, south, top), high), 1),
+    ]
 
 
 def _shades(window: Window) -> Iterator[tuple[Span, Span, Span]]:

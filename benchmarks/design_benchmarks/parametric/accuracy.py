@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from design_benchmarks.blocks import Table
-from design_benchmarks.shading.radiance import radiance_illuminance, radiance_irradiation
+from design_benchmarks.simulators.radiance import radiance_illuminance, radiance_irradiation
 from design_benchmarks.terminal import show
 from design_envs._support.extras import require
 from design_envs.core.arrays import Floats

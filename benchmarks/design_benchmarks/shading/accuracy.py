@@ -10,7 +10,11 @@ import numpy as np
 import typer
 
 from design_benchmarks.blocks import Table
-from design_benchmarks.shading.radiance import DAYLIGHT_OPTIONS, radiance_illuminance, radiance_sunlit_shares
+from design_benchmarks.simulators.radiance import (
+    DAYLIGHT_OPTIONS,
+    radiance_illuminance,
+    radiance_sunlit_shares,
+)
 from design_benchmarks.terminal import show
 from design_envs._support.progress import progress_bar
 from design_envs.light import turned
