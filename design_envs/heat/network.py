@@ -21,10 +21,12 @@ from design_envs.weather.perez import EVEN, HORIZON
 ABSORPTANCE, EMISSIVITY = 0.6, 0.9
 # By kind of surface, in W/m²K. Radiation passes through the radiant node on its way to another surface, so
 # its coefficients exceed those between two surfaces (Carroll, 1980), and most for the large planes.
-CONVECTION = np.array([2.4, 2.2, 1.8, 2.2, 2.2, 1.8, 2.2])
+CONVECTION = np.array([2.4, 2.0, 1.5, 2.2, 2.2, 1.5, 2.0])
 RADIATION = np.array([5.0, 5.8, 7.0, 7.0, 7.0, 7.0, 5.8])
 OUTSIDE_RADIATION = 5.2  # of a black body at about 10 °C
-ROUGHNESS = 1.52  # by which wind cools an opaque surface more than glass
+# By exposed kind: how much more the wind cools it than it does glass. Opaque surfaces are rough, and a roof
+# stands higher and is never in the lee.
+WIND_EFFECT = np.array([1.0, 1.52, 2.0, 1.52])
 ONTO_FLOOR = 0.75  # the share of the sunshine through the windows that first falls on the floor
 
 _EMISSIVITIES = np.array([glazing.EMISSIVITY, *[EMISSIVITY] * (len(EXPOSED) - 1)])
@@ -60,8 +62,8 @@ class Network(NamedTuple):
 @functools.lru_cache(maxsize=256)
 def fabric_of(constructions: Constructions, glass: Glass, wind: float) -> Fabric:
     optics = glazing.optics_of(glass)
-    still, smooth = 1.8, math.hypot(1.8, 3.4 * wind**0.75)  # the mean of DOE-2's windward and leeward sides
-    convection = still + (smooth - still) * np.array([1.0, *[ROUGHNESS] * (len(EXPOSED) - 1)])
+    still, smooth = 2.2, math.hypot(2.2, 3.4 * wind**0.75)  # the mean of DOE-2's windward and leeward sides
+    convection = still + (smooth - still) * WIND_EFFECT
     outer = convection + OUTSIDE_RADIATION * _EMISSIVITIES
     layers = [(Layer.massless(optics.resistance),), *(getattr(constructions, kind) for kind in KINDS[1:])]
     films = zip(CONVECTION + RADIATION, np.pad(outer, (0, len(KINDS) - len(EXPOSED))), strict=True)

@@ -18,7 +18,7 @@ from design_envs.light.lattice import GOLDEN
 from design_envs.weather.perez import DIRECTIONS
 
 # The first is prime, so that the points never fall in step with louvres. Sun on opaque faces matters little.
-WINDOW_POINTS, OPAQUE_POINTS = 89, 13
+WINDOW_POINTS, OPAQUE_POINTS = 233, 13
 BOUNCES = 2
 LIFT, SEAL = 1e-3, 2e-4
 COUNT = len(DIRECTIONS)
@@ -35,8 +35,8 @@ class Exposure(NamedTuple):
     reflected: Array
 
 
-def exposure(faces: Sequence[Face], ground_reflectance: float) -> Exposure:
-    """Cast the rays. The ground is level and endless, at z = 0."""
+def exposure(faces: Sequence[Face], ground_reflectance: float, points: int = WINDOW_POINTS) -> Exposure:
+    """Cast the rays, from `points` on each window. The ground is level and endless, at z = 0."""
     places, rows = [], []
     for face in faces:
         if face.kind in EXPOSED:
@@ -45,7 +45,7 @@ def exposure(faces: Sequence[Face], ground_reflectance: float) -> Exposure:
             rows.append((EXPOSED.index(face.kind), look, OPAQUE_POINTS))
             if face.window:
                 places.append((*face.window[0], *face.window[1], glazed))
-                rows.append((0, look, WINDOW_POINTS))
+                rows.append((0, look, points))
     found = Exposure(*np.zeros((2, len(EXPOSED), 6, COUNT), np.float32))
     if rows:
         # Any face but a shade is part of a closed body, which a ray can only enter.
@@ -56,7 +56,7 @@ def exposure(faces: Sequence[Face], ground_reflectance: float) -> Exposure:
             closed,
             float(ground_reflectance),
             *receivers,
-            _samples(),
+            _samples(points),
             _TOWARDS,
             _INVERSE,
             found,
@@ -65,13 +65,13 @@ def exposure(faces: Sequence[Face], ground_reflectance: float) -> Exposure:
 
 
 @functools.cache
-def _samples() -> Floats:
-    """By count of points and point: its place on the face, and the direction of each bounce of its path.
+def _samples(points: int) -> Floats:
+    """For a window and then an opaque face, by point: its place on the face, and the direction of each bounce of its path.
 
     A direction is along the normal and then the next two axes, and is drawn in proportion to its cosine.
     """
-    samples = np.zeros((WINDOW_POINTS + 1, WINDOW_POINTS, 2 + 3 * BOUNCES))
-    for count in WINDOW_POINTS, OPAQUE_POINTS:
+    samples = np.zeros((2, points, 2 + 3 * BOUNCES))
+    for opaque, count in enumerate((points, OPAQUE_POINTS)):
         index, lattice = np.arange(count), fibonacci_lattice(count)
         columns = list(lattice.T)
         for bounce in range(BOUNCES):
@@ -79,7 +79,7 @@ def _samples() -> Floats:
             turn = np.argsort((index + 1) * (0.7548776662, 0.5698402910)[bounce] % 1)
             across, around = np.sqrt((turn + 0.5) / count), 2 * np.pi * GOLDEN * turn
             columns += [np.sqrt(1 - across**2), across * np.cos(around), across * np.sin(around)]
-        samples[count, :count] = np.transpose(columns)
+        samples[opaque, :count] = np.transpose(columns)
     return samples
 
 
@@ -100,7 +100,7 @@ def _trace(
         kind, look, count = rows[receiver, 0], rows[receiver, 1], rows[receiver, 2]
         place = places[receiver]
         for number in range(count):
-            sample, axis, side = samples[count, number], look // 2, 2 * (look % 2) - 1
+            sample, axis, side = samples[min(kind, 1), number], look // 2, 2 * (look % 2) - 1
             point[axis] = place[axis] + side * LIFT
             for turn in range(2):
                 other = (axis + 1 + turn) % 3
