@@ -28,6 +28,7 @@ COLOURS = (
     "#9a9a2e",
     INK,
 )
+_FEWEST_CONTENTS = 3
 # The page's CSS variables, which an `App` uses too.
 _THEME = {
     "paper": PAPER,
@@ -51,27 +52,37 @@ class App:
     data: str  # from `script_json`
 
 
+@dataclass(frozen=True)
+class Panels:
+    """Plots that stand side by side on a wide screen, and one below the other on a phone."""
+
+    plots: Sequence[go.Figure]
+
+
 def script_json(value: Any) -> str:
     """Strict JSON in ASCII, in which no text can end the script element that holds it."""
     return str(jinja2.utils.htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False))
 
 
-Block: TypeAlias = App | Heading | Note | Table | Gallery | str | go.Figure
+Block: TypeAlias = App | Heading | Note | Table | Gallery | Panels | str | go.Figure
 
 
-def figure(title: str, x: str = "", y: str = "", height: int = 400, base: go.Figure = None) -> go.Figure:
-    """A plot in the pages' style: an empty one, or `base` (say, from `make_subplots`) restyled."""
-    plot = go.Figure() if base is None else base
-    plot.update_layout(
-        template="plotly_white",
-        title={"text": label(title), "font_size": 15, "x": 0.01},
-        colorway=COLOURS,
-        font={"family": "system-ui, sans-serif", "color": INK},
-        height=height,
-        margin={"l": 60, "r": 20, "t": 70, "b": 50},
+def figure(title: str, x: str = "", y: str = "", height: int = 400) -> go.Figure:
+    """An empty plot in the pages' style. The page shows the title, since Plotly would not wrap it."""
+    axis = {"gridcolor": FAINT, "zerolinecolor": FAINT, "automargin": True}
+    return go.Figure(
+        layout={
+            "meta": {"title": title},
+            "template": {},
+            "colorway": COLOURS,
+            "font": {"family": "system-ui, sans-serif", "color": INK},
+            "height": height,
+            "margin": {"l": 40, "r": 16, "t": 28, "b": 40},
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+            "xaxis": {"title": {"text": label(x), "standoff": 6}, **axis},
+            "yaxis": {"title": {"text": label(y), "standoff": 6}, **axis},
+        }
     )
-    plot.update_xaxes(title_text=label(x), gridcolor=FAINT)
-    return plot.update_yaxes(title_text=label(y), gridcolor=FAINT)
 
 
 def label(text: Any) -> str:
@@ -80,7 +91,10 @@ def label(text: Any) -> str:
 
 
 def write_page(path: str | Path, title: str, blocks: Sequence[Block]) -> None:
-    """Write blocks one below the other. A string is a paragraph, and all text stays text."""
+    """Write blocks one below the other, with a list of contents before the first heading.
+
+    A string is a paragraph, and all text stays text.
+    """
     text = page_html(title, blocks)
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
@@ -89,15 +103,21 @@ def write_page(path: str | Path, title: str, blocks: Sequence[Block]) -> None:
 def page_html(title: str, blocks: Sequence[Block]) -> str:
     source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
+    headings = [block.text for block in blocks if isinstance(block, Heading)]
     return template.render(
         title=title,
         theme=_THEME,
+        contents=headings if len(headings) >= _FEWEST_CONTENTS else [],
         blocks=[(type(block).__name__, block) for block in blocks],
-        plotly_script=get_plotlyjs() if any(isinstance(block, go.Figure) for block in blocks) else "",
+        plotly_script=get_plotlyjs()
+        if any(isinstance(block, go.Figure | Panels) for block in blocks)
+        else "",
         plot_html=_plot_html,
     )
 
 
 def _plot_html(plot: go.Figure) -> str:
     config = {"displaylogo": False, "responsive": True, "showSendToCloud": False}
-    return str(plotly.io.to_html(plot, config, include_plotlyjs=False, full_html=False))
+    fluid = plot.to_dict()
+    del fluid["layout"]["height"]  # the page sets it, so that a plot can be enlarged
+    return str(plotly.io.to_html(fluid, config, include_plotlyjs=False, full_html=False, validate=False))

@@ -13,8 +13,10 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from design_benchmarks.blocks import Heading, Note, Table
+from design_benchmarks.blocks import Answer, Heading, Note, Table
 from design_envs._support.text import printable
+
+_CELL_STYLES = {"marked": "yellow", "featured": "bold yellow", "best": "bold", "": ""}
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -33,7 +35,7 @@ def show(blocks: Iterable[Any]) -> None:
         elif isinstance(block, Note):
             console.print(plain(block.text, "yellow"), soft_wrap=True)
         elif isinstance(block, str):
-            console.print(plain(block), soft_wrap=True)
+            console.print(plain(block, "bold" * isinstance(block, Answer)), soft_wrap=True)
 
 
 def show_json(result: Any) -> None:
@@ -61,7 +63,7 @@ def _rich_table(table: Table) -> rich.table.Table:
     for name, numeric in zip(table.columns, table.numeric_columns(), strict=True):
         drawn.add_column(plain(name), justify="right" if numeric else "left", overflow="fold")
     for row in table.rows:
-        drawn.add_row(*(plain(table.show(cell), "yellow" * table.is_marked(cell)) for cell in row))
+        drawn.add_row(*(plain(table.show(cell), _CELL_STYLES[table.style(cell)]) for cell in row))
     return drawn
 
 

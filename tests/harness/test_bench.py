@@ -110,7 +110,7 @@ def test_list_and_reproduce_speak_json(tmp_path, capsys):
     assert "DesignEnvs/Condo-v0" in [env["id"] for env in json.loads(capsys.readouterr().out)["environments"]]
     assert main(["reproduce", "condo", "--json", "--out", str(tmp_path / "condo.html")]) == 0
     assert len(json.loads(capsys.readouterr().out)["policies"]["M2"]) == 7
-    assert (tmp_path / "condo.html").read_text(encoding="utf-8").count('<figure class="plot">') == 2
+    assert (tmp_path / "condo.html").read_text(encoding="utf-8").count('<figure class="plot">') == 5
 
 
 def test_suites_and_tuned_settings_name_agents_that_fit():

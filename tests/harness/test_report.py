@@ -67,6 +67,6 @@ def test_a_users_agent_meets_the_baselines_on_a_page_that_works_offline(tmp_path
         assert page.locator("b").count() == 0
         page.wait_for_function("document.querySelectorAll('figure.plot .scatterlayer .js-line').length > 10")
         assert name in page.locator("figure.plot .legend").last.text_content()
-        assert "The optimal policy" in page.locator("figcaption").first.inner_text()
+        assert "the optimal policy" in page.locator(".picture figcaption").first.inner_text()
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
         assert (seen.errors, seen.requests) == ([], [])

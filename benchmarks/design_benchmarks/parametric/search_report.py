@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from design_agents.search import Result
-from design_benchmarks.blocks import Note, Table
-from design_benchmarks.page import COLOURS, Block, figure, label, write_page
+from design_benchmarks.blocks import Answer, Note, Table, counted, listed
+from design_benchmarks.page import COLOURS, Block, Panels, figure, label, write_page
 from design_envs.core.canvas import MUTED
 
 MOST_POINTS, MOST_OBJECTIVES, FRONT_ROWS = 5000, 4, 12
@@ -30,14 +30,14 @@ def write(result: Result, out: str | Path, title: str = "A search") -> list[Path
 def blocks(result: Result) -> list[Block]:
     """How the search ended, and its best design or some of its front."""
     history, problem, front = result.history, result.history.problem, result.front
-    parts: list[Block] = [f"{result.method} evaluated {len(history.genes):,} designs; {result.ending}."]
+    spent = f"{result.method} evaluated {len(history.genes):,} designs; {result.ending}."
+    parts: list[Block] = [Answer(f"{_outcome(result)} {spent}")]
     if result.recovered:
         parts.append(f"It resumed with {result.recovered:,} saved results.")
     parts += [Note(f"{count:,} failed: {error}") for error, count in list(result.errors.items())[:3]]
     if len(result.errors) > 3:
         parts.append(Note(f"{sum(list(result.errors.values())[3:]):,} more failed in other ways."))
     if not front:
-        parts.append(Note("No design kept every limit."))
         return [
             *parts,
             _design("The nearest", history.designs(history.violations.argmin(0, keepdims=True))[0]),
@@ -58,9 +58,27 @@ def blocks(result: Result) -> list[Block]:
     return [*parts, Table(title, [*problem.objectives, *inputs], rows)]
 
 
+def _outcome(result: Result) -> str:
+    problem, front = result.history.problem, result.front
+    if not front:
+        return "No design kept every limit."
+    values = {name: [design["figures"][name] for design in front] for name in problem.objectives}
+    if len(values) > 1:
+        spans = (f"{name} from {min(own):,.6g} to {max(own):,.6g}" for name, own in values.items())
+        designs = counted(len(front), "design")
+        return f"Found {designs} that no other beats, with {listed(spans, MOST_OBJECTIVES)}."
+    ((name, (best, *_)),) = values.items()
+    settings = (f"{parameter} {_shown(value)}" for parameter, value in front[0]["parameters"].items())
+    return f"The best design found has {name} {best:,.6g}, at {listed(settings)}."
+
+
+def _shown(value: Any) -> str:
+    return f"{value:,.6g}" if isinstance(value, float) else str(value)
+
+
 def _design(title: str, design: dict[str, Any]) -> Table:
     rows = [
-        (kind.removesuffix("s"), name, f"{value:,.6g}" if isinstance(value, float) else str(value))
+        (kind.removesuffix("s"), name, _shown(value))
         for kind, values in design.items()
         for name, value in values.items()
     ]
@@ -70,7 +88,7 @@ def _design(title: str, design: dict[str, Any]) -> Table:
 def _plots(result: Result) -> list[Block]:
     """Best and mean fitness against evaluations and, with several objectives, their trade-offs."""
     history, names = result.history, list(result.history.problem.objectives)[:MOST_OBJECTIVES]
-    parts: list[Block] = []
+    parts = []
     for objective, name in enumerate(names):
         spent, best, mean = result.curves(objective)
         some = _some(len(spent))
@@ -91,7 +109,7 @@ def _plots(result: Result) -> list[Block]:
             points, marker = history.figures[rows[_some(len(rows))]], {"color": colour, "size": size}
             plot.add_scatter(x=points[:, x], y=points[:, y], name=label(title), mode="markers", marker=marker)
         parts.append(plot)
-    return parts
+    return [Panels(parts)]
 
 
 def _some(count: int) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from design_benchmarks.harness.results import Result
-from design_envs.core.arrays import Floats
+from design_benchmarks.reports.statistics import Sample, middle_half_mean
 
 
 def group(items: Iterable[Any], *names: str) -> dict[Any, list[Any]]:
@@ -17,6 +17,11 @@ def group(items: Iterable[Any], *names: str) -> dict[Any, list[Any]]:
     for item in items:
         groups.setdefault(operator.attrgetter(*names)(item), []).append(item)
     return groups
+
+
+def is_learner(result: Result) -> bool:
+    """Whether it had to find its policy by trial, as a search does too."""
+    return not (result.reads_model or result.rule or result.agent == "random")
 
 
 @dataclass(frozen=True)
@@ -28,47 +33,56 @@ class Board:
 
 
 class ScoreBook:
-    """Each agent's scores by task. A task on which any of its runs failed counts as one that it did not run,
-    since to keep the other seeds would flatter it.
+    """Each agent's scored runs by task. A task on which any of its runs failed counts as one that it did not
+    run, since to keep the other seeds would flatter it.
     """
 
     def __init__(self, results: Iterable[Result]) -> None:
-        self.scores: dict[str, dict[str, list[float]]] = {}
+        self.runs: dict[str, dict[str, list[Result]]] = {}
         for (agent, env), runs in group(results, "agent", "env").items():
             if all(not run.failed and math.isfinite(run.score) for run in runs):
-                runs.sort(key=lambda run: run.seed)
-                self.scores.setdefault(agent, {})[env] = [run.score for run in runs]
+                self.runs.setdefault(agent, {})[env] = sorted(runs, key=lambda run: run.seed)
 
-    def matrix(self, agent: str, tasks: Collection[str]) -> Floats:
-        """Seeds × tasks. Every task gives the same number of seeds, so that none weighs more."""
-        columns = [self.scores[agent][task] for task in tasks]
-        return np.array([column[: min(map(len, columns))] for column in columns]).T
+    def sample(self, agent: str, tasks: Collection[str]) -> Sample:
+        """Every task gives the same number of seeds, so that none weighs more."""
+        rows = list(zip(*(self.runs[agent][task] for task in tasks), strict=False))
+        scores = np.array([[run.score for run in row] for row in rows])
+        errors = np.array([[run.score_error for run in row] for row in rows])
+        trained = any(is_learner(run) or run.steps for run in rows[0])
+        return Sample(
+            scores, errors, constant=not trained and len(rows) > 1 and not np.ptp(scores, axis=0).any()
+        )
+
+    def ranked(self, agents: Iterable[str], tasks: Collection[str]) -> list[str]:
+        """By interquartile mean, the best first."""
+        return sorted(agents, key=lambda agent: -round(middle_half_mean(self.sample(agent, tasks).scores), 9))
 
     def shared_tasks(self, *agents: str) -> tuple[str, ...]:
-        return tuple(task for task in self.scores[agents[0]] if all(task in self.scores[a] for a in agents))
+        return tuple(task for task in self.runs[agents[0]] if all(task in self.runs[a] for a in agents))
+
+    def contenders(self) -> list[str]:
+        """The learners or, if there are none, the next most interesting agents."""
+        learners = [a for a, own in self.runs.items() if all(is_learner(runs[0]) for runs in own.values())]
+        return learners or [agent for agent in self.runs if agent != "random"] or list(self.runs)
 
     def boards(self, featured: Collection[str] = (), most: int = 4) -> list[Board]:
         """The fullest comparisons: those with featured agents first, then by how many pairs they compare.
 
-        A board is left out if it would bring in no new agent.
+        A board is left out if it would bring in no new contender.
         """
-        rivals = [agent for agent in self.scores if agent != "random"] or list(self.scores)
+        rivals = {*self.contenders(), *(self.runs.keys() & featured)}
         task_sets = {tuple(sorted(self.shared_tasks(one, other))) for one in rivals for other in rivals}
         candidates = [
-            Board(tuple(agent for agent, own in self.scores.items() if own.keys() >= set(tasks)), tasks)
+            Board(tuple(agent for agent, own in self.runs.items() if own.keys() >= set(tasks)), tasks)
             for tasks in sorted(filter(None, task_sets))
         ]
 
         def worth(board: Board) -> tuple[int, int, int]:
-            compared = len(set(board.agents) & set(rivals))
-            return (
-                len(set(board.agents) & set(featured)),
-                (compared - 1) * len(board.tasks) ** 2,
-                len(board.tasks),
-            )
+            compared, tasks = len(rivals.intersection(board.agents)), len(board.tasks)
+            return len(set(board.agents) & set(featured)), (compared - 1) * tasks**2, tasks
 
         chosen: list[Board] = []
         for board in sorted(candidates, key=worth, reverse=True):
-            if set(board.agents) - {agent for earlier in chosen for agent in earlier.agents}:
+            if rivals.intersection(board.agents).difference(*(earlier.agents for earlier in chosen)):
                 chosen.append(board)
         return chosen[:most]

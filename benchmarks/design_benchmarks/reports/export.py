@@ -5,12 +5,13 @@ from pathlib import Path
 
 from design_benchmarks.blocks import Table
 from design_envs._support.files import replacing
+from design_envs._support.text import printable
 from design_envs.tables import write_csv
 
 _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "†": r"\dag{}", "‡": r"\ddag{}", "°": r"$^\circ$",
-    "[": "{[}", "*": "{*}", **{letter: "\\" + letter for letter in "&%$#_{}"},
+    "§": r"\S{}", "[": "{[}", "*": "{*}", **{letter: "\\" + letter for letter in "&%$#_{}"},
 }  # fmt: skip
 
 
@@ -41,4 +42,5 @@ def to_latex(table: Table) -> str:
 
 
 def _cells(table: Table) -> list[list[str]]:
-    return [[" ".join(table.show(cell).split()) for cell in row] for row in [table.columns, *table.rows]]
+    rows = [table.columns, *table.rows]
+    return [[" ".join(printable(table.show(cell), " ").split()) for cell in row] for row in rows]

@@ -1,104 +1,128 @@
-"""A benchmark's plots."""
+"""A benchmark's plots. An agent has one colour in all of them, and a featured one a heavier line."""
 
-import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from plotly.subplots import make_subplots
+import plotly.graph_objects as go
 
 from design_benchmarks.harness.results import Result
-from design_benchmarks.page import COLOURS, Block, figure, label
+from design_benchmarks.page import Panels, figure, label
 from design_benchmarks.reports.boards import Board, group
-from design_benchmarks.reports.statistics import estimate, interquartile_mean, performance_profile
-from design_benchmarks.reports.tables import Standings
+from design_benchmarks.reports.curves import band
+from design_benchmarks.reports.standings import Standings
+from design_benchmarks.reports.statistics import interquartile_mean, performance_profile
+from design_benchmarks.reports.tables import by_brief
 from design_envs.core.arrays import Floats
 
-_LOG_TICKS = [float(f"{digit}e{power}") for power in range(-3, 7) for digit in (1, 3)]
+_LOG_AXIS = {"type": "log", "dtick": 1, "exponentformat": "none"}
+_STRETCHED_TICKS = (-10, -1, 0, 0.5, 0.9, 0.97, 0.99, 0.997, 1, 1.003, 1.03, 2)
 
 
-def colours_for(agents: Sequence[str]) -> dict[str, str]:
-    return {agent: COLOURS[place % len(COLOURS)] for place, agent in enumerate(agents)}
+def board_plots(standings: Standings, board: Board) -> Panels:
+    """The contenders' interquartile means and performance profiles, over the range of their scores."""
+    shown = {*standings.aggregate.contenders(), *standings.featured}
+    agents = standings.book.ranked((agent for agent in board.agents if agent in shown), board.tasks)
+    samples = {agent: standings.book.sample(agent, board.tasks) for agent in agents}
+    scores = np.concatenate([sample.scores.ravel() for sample in samples.values()])
+    margin = 0.03 * np.ptp(scores) + 1e-6
+    thresholds = np.linspace(scores.min() - margin, scores.max() + margin, 101)
+    estimates = {agent: np.array(interquartile_mean(sample)) for agent, sample in samples.items()}
+    means, place = _rows_figure("Interquartile mean, with its 95% interval", estimates)
+    profiles = figure("Performance profile, with 95% intervals", "Score", "Runs above the score", 360)
+    for agent, sample in samples.items():
+        value, low, high = place(estimates[agent]).tolist()
+        bars = {"array": [high - value], "arrayminus": [value - low], "visible": bool(np.isfinite(low))}
+        _dots(means, standings, agent, board.tasks, estimates[agent][:1], x=[value], error_x=bars)
+        _line(profiles, standings, agent, board.tasks, thresholds, *performance_profile(sample, thresholds))
+    return Panels([means, profiles.update_yaxes(tickformat=".0%")])
 
 
-def board_plot(standings: Standings, board: Board) -> Block:
-    """The interquartile means with their intervals, beside the performance profiles."""
-    agents, thresholds = standings.ranked(board), np.linspace(-0.005, 0.995, 101)
-    plot = make_subplots(
-        cols=2, horizontal_spacing=0.1, subplot_titles=["Interquartile mean", "Performance profile"]
+def task_plots(standings: Standings, env: str) -> Iterator[go.Figure]:
+    """Those that its runs have figures for."""
+    runs = group((run for run in standings.by_task[env] if not run.failed), "agent")
+
+    def curves(
+        title: str, x: str, y: str, points: Callable[[Result], Any], **axis: Any
+    ) -> Iterator[go.Figure]:
+        plot = figure(f"{title}: the mean of the seeds, and their range", x, y, 360)
+        for agent, own in runs.items():
+            seeds = [np.array(points(run), np.float64).reshape(-1, 2) for run in own]
+            if seeds := [kept for seed in seeds if len(kept := seed[np.isfinite(seed[:, 1])])]:
+                _line(plot, standings, agent, [env], *band(seeds))
+        if plot.data:
+            yield plot.update_xaxes(**axis)
+
+    if len(learners := standings.learners(env)) > 1:
+        yield _final_scores(standings, env, learners)
+    title = "Learning on the training briefs"
+    yield from curves(
+        title, "Steps", "Score", lambda run: [(n, s) for n, _, s in run.curve], rangemode="tozero"
     )
-    for agent, colour in colours_for(agents).items():
-        scores, name = standings.book.matrix(agent, board.tasks), label(standings.agent_names[agent])
-        value, low, high = estimate(interquartile_mean, scores)
-        bars = {"array": [high - value], "arrayminus": [value - low]}
-        style = {"marker": {"color": colour, "size": 8}, "legendgroup": name, "showlegend": False}
-        plot.add_scatter(x=[value], y=[name], name=name, error_x=bars, mode="markers", row=1, col=1, **style)
-        profile = estimate(functools.partial(performance_profile, thresholds=thresholds), scores)
-        _line_with_band(plot, thresholds, *profile, name, colour, column=2)
-    figure("With 95% intervals", base=plot, height=max(360, 140 + 26 * len(agents)))
-    plot.update_yaxes(autorange="reversed", col=1).update_xaxes(title_text="Score")
-    return plot.update_yaxes(title_text="Runs above the score", tickformat=".0%", col=2)
-
-
-def learning_curves(results: Sequence[Result], names: Mapping[str, str]) -> list[Block]:
-    """The mean and the range of the seeds, against steps and against seconds."""
-    if not (learners := group((r for r in results if len(r.curve) > 1 and not r.failed), "agent")):
-        return []
-    plot = make_subplots(cols=2, shared_yaxes=True, horizontal_spacing=0.04)
-    for agent, colour in colours_for(list(learners)).items():
-        curves = [np.array(run.curve, np.float64) for run in learners[agent]]
-        steps = curves[0][:, 0]
-        scores, seconds = (np.array([np.interp(steps, c[:, 0], c[:, k]) for c in curves]) for k in (2, 1))
-        for column, x in enumerate([steps, np.maximum(np.median(seconds, axis=0), 1e-3)], 1):
-            _seeds_line(plot, x, scores, label(names[agent]), colour, column)
-    figure(
-        "Learning curves on the training briefs: the mean of the seeds, and their range",
-        base=plot,
-        height=360,
+    yield from curves(
+        title, "Seconds", "Score", lambda r: [(max(t, 1e-3), s) for _, t, s in r.curve], **_LOG_AXIS
     )
-    plot.update_xaxes(title_text="Steps", rangemode="tozero", col=1)
-    plot.update_xaxes(title_text="Seconds", type="log", tickvals=_LOG_TICKS, col=2)
-    return [plot.update_yaxes(title_text="Score", col=1)]
+    yield from curves("The best so far", "Evaluations", "Return", lambda run: run.search_curve, **_LOG_AXIS)
+
+    plot = figure("Scores by test brief, from each agent's worst brief to its best", "Briefs", "Score", 360)
+    for agent, own in runs.items():
+        if len(scores := np.sort(list(by_brief(own, "brief_scores").values()))) > 1 and agent != "random":
+            _line(plot, standings, agent, [env], np.arange(1.0, len(scores) + 1), scores)
+    if plot.data:
+        yield plot
 
 
-def search_curves(results: Sequence[Result], names: Mapping[str, str]) -> list[Block]:
-    """The best found so far, against evaluations."""
-    if not (searches := group((r for r in results if r.search_curve and not r.failed), "agent")):
-        return []
-    plot = make_subplots()
-    for agent, colour in colours_for(list(searches)).items():
-        curves = [np.array(run.search_curve, np.float64).T for run in searches[agent]]
-        evaluations = curves[0][0]
-        _seeds_line(
-            plot,
-            evaluations,
-            np.array([np.interp(evaluations, *c) for c in curves]),
-            label(names[agent]),
-            colour,
-            1,
-        )
-    figure("The best so far: the mean of the seeds, and their range", "Evaluations", "Return", 360, plot)
-    return [plot.update_xaxes(type="log", tickvals=_LOG_TICKS)]
+def _final_scores(standings: Standings, env: str, agents: Sequence[str]) -> go.Figure:
+    scores = {agent: standings.book.sample(agent, [env]).scores.ravel() for agent in agents}
+    plot, place = _rows_figure("Each run's final score", scores)
+    for agent, own in scores.items():
+        _dots(plot, standings, agent, [env], own, x=place(own).round(7).tolist())
+    return plot
 
 
-def _seeds_line(plot: Any, x: Floats, seeds: Floats, name: str, colour: str, column: int) -> None:
-    _line_with_band(plot, x, seeds.mean(axis=0), seeds.min(axis=0), seeds.max(axis=0), name, colour, column)
+def _rows_figure(title: str, rows: Mapping[str, Floats]) -> tuple[go.Figure, Callable[[Floats], Floats]]:
+    """A plot with a row an agent, and what places a score on it.
+
+    Where some scores are far nearer to 1 than others, a linear axis would pile those up.
+    """
+    plot = figure(title, "Score", height=max(360, 100 + 26 * len(rows))).update_layout(showlegend=False)
+    plot.update_xaxes(zeroline=False).update_yaxes(type="category", autorange="reversed")
+    places = _stretched(np.concatenate(list(rows.values())))
+    if np.nanmax(places) - np.nanmin(places) < 2.5:
+        return plot, np.asarray
+    ticks = {"tickvals": _stretched(np.array(_STRETCHED_TICKS)), "ticktext": list(map(str, _STRETCHED_TICKS))}
+    return plot.update_xaxes(title_text="Score, stretched near 1", **ticks), _stretched
 
 
-def _line_with_band(
-    plot: Any, x: Floats, middle: Floats, low: Floats, high: Floats, name: str, colour: str, column: int
+def _stretched(scores: Floats) -> Floats:
+    return np.arcsinh((scores - 1) / 1e-3)
+
+
+def _dots(
+    plot: go.Figure, standings: Standings, agent: str, tasks: Collection[str], scores: Floats, **trace: Any
 ) -> None:
-    shared = {
-        "mode": "lines",
-        "legendgroup": name,
-        "line_color": colour,
-        "name": name,
-        "row": 1,
-        "col": column,
-    }
-    band = {"x": np.r_[x, x[::-1]], "y": np.r_[high, low[::-1]], "fill": "toself", "opacity": 0.35}
-    plot.add_scatter(line_width=0, hoverinfo="skip", showlegend=False, **band, **shared)
-    plot.add_scatter(
-        x=x, y=middle, showlegend=not any(t.showlegend and t.name == name for t in plot.data), **shared
-    )
+    name, size = label(standings.name(agent, tasks)), 13 if agent in standings.featured else 9
+    marker = {"color": standings.colours[agent], "size": size, "opacity": 0.75}
+    trace |= {"customdata": scores.tolist(), "hovertemplate": "%{customdata:.5f}"}
+    plot.add_scatter(y=[name] * len(scores), name=name, mode="markers", marker=marker, **trace)
+
+
+def _line(
+    plot: go.Figure,
+    standings: Standings,
+    agent: str,
+    tasks: Collection[str],
+    x: Floats,
+    y: Floats,
+    *ends: Floats,
+) -> None:
+    """With a band between the low and the high `ends`, if there are any."""
+    name, colour = label(standings.name(agent, tasks)), standings.colours[agent]
+    shared = {"name": name, "legendgroup": name, "line_color": colour}
+    if ends and np.isfinite(ends).all():
+        outline = {"x": np.r_[x, x[::-1]].tolist(), "y": np.r_[ends[1], ends[0][::-1]].round(5).tolist()}
+        style = {"mode": "lines", "fill": "toself", "opacity": 0.35, "line_width": 0, "hoverinfo": "skip"}
+        plot.add_scatter(showlegend=False, **outline, **style, **shared)
+    mode, width = "lines" if len(x) > 1 else "markers", 4 if agent in standings.featured else 1.8
+    plot.add_scatter(x=x.tolist(), y=y.round(5).tolist(), mode=mode, line_width=width, **shared)
     plot.update_layout(showlegend=True)

@@ -1,121 +1,223 @@
 """A benchmark's tables, which the terminal, the page and the exported files share."""
 
 import itertools
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from statistics import fmean, median_high
 from typing import Any
 
 import numpy as np
 
-from design_agents.registry import AGENTS
-from design_benchmarks.blocks import Marked, Note, Table
+from design_benchmarks.blocks import Best, Marked, Note, Table, digits_to_tell_apart
 from design_benchmarks.harness.results import Result, Skip
 from design_benchmarks.harness.suites import short_id
-from design_benchmarks.reports.boards import Board, ScoreBook, group
-from design_benchmarks.reports.statistics import (
-    estimate,
-    interquartile_mean,
-    optimality_gap,
-    probability_of_improvement,
-)
+from design_benchmarks.reports.boards import Board, ScoreBook, group, is_learner
+from design_benchmarks.reports.curves import THRESHOLDS, area_under_curve, steps_to
+from design_benchmarks.reports.standings import Standings
+from design_benchmarks.reports.statistics import interquartile_mean, optimality_gap
 
-_TASK_MARKS = {"bound": "†", "best known": "‡"}
-_LEGEND = {
-    "*": "reads the model, which learners never see",
-    "°": "is a shipped baseline, timed on another machine",
-    "†": "is scored against an upper bound, so 1 may be out of reach",
-    "‡": "is scored against the best known return, which may be beaten",
-}
+_MOST_YARDSTICKS = 4
 
 
-class Standings:
-    """Results, with names that carry their marks."""
+def overview(standings: Standings) -> Table:
+    """Agents × tasks of mean scores. Many rules, or many planners, share a row of each task's best."""
+    scored = standings.book.runs
 
-    def __init__(self, results: Sequence[Result]) -> None:
-        self.results, self.book = results, ScoreBook(results)
-        self.featured = [agent for agent in self.book.scores if agent not in AGENTS]
-        self.boards = self.book.boards(self.featured)
-        self.agent_names = {
-            agent: agent + "*" * any(r.reads_model for r in runs) + "°" * all(r.baseline for r in runs)
-            for agent, runs in group(results, "agent").items()
-        }
-        self.task_names = {
-            env: short_id(env) + max(_TASK_MARKS.get(run.optimum, "") for run in runs)
-            for env, runs in group(results, "env").items()
-        }
+    def row(name: str, agents: Sequence[str]) -> list[Any]:
+        cells: list[Any] = [name]
+        for env in standings.by_task:
+            score = max(
+                (standings.mean_score(a, env) for a in agents if env in scored.get(a, ())), default=None
+            )
+            if score is None:
+                failed = any(run.failed and run.agent in agents for run in standings.by_task[env])
+                cells.append(Marked("failed") if failed else None)
+            else:
+                cells.append(Best(score) if agents[0] in standings.leaders[env] else score)
+        return cells
 
-    def legend(self) -> str:
-        names = [*self.agent_names.values(), *self.task_names.values()]
-        marks = [f"{mark} {meaning}." for mark, meaning in _LEGEND.items() if any(mark in n for n in names)]
-        return " ".join(["A score of 0 is uniform random play, and 1 is the optimum.", *marks])
+    ours = {agent: runs[0] for agent, runs in standings.by_agent.items() if agent not in standings.featured}
+    learners = sorted((a for a in ours if is_learner(ours[a])), key=lambda a: -len(scored.get(a, ())))
+    rows = [row(standings.name(agent), [agent]) for agent in [*standings.featured, *learners]]
+    for title, agents in (
+        ("Best rule§", [agent for agent, run in ours.items() if run.rule and not run.reads_model]),
+        ("Best planner*", [agent for agent, run in ours.items() if run.reads_model]),
+    ):
+        many = len(agents) > _MOST_YARDSTICKS
+        rows += [row(title, agents)] if many else [row(standings.name(agent), [agent]) for agent in agents]
+    rows += [row(standings.name("random"), ["random"])] if "random" in ours else []
+    columns = [[cell for cell in column if isinstance(cell, float)] for column in zip(*rows, strict=True)]
+    digits = digits_to_tell_apart(*columns, most=4)
+    return Table("Mean score by agent and task", ["Agent", *standings.task_names.values()], rows, digits)
 
-    def ranked(self, board: Board) -> list[str]:
-        return sorted(
-            board.agents, key=lambda a: -round(interquartile_mean(self.book.matrix(a, board.tasks)), 9)
+
+def leaderboard(standings: Standings, board: Board) -> Table:
+    rows = []
+    for agent in standings.book.ranked(board.agents, board.tasks):
+        sample = standings.book.sample(agent, board.tasks)
+        mean, gap = interquartile_mean(sample), optimality_gap(sample)
+        rows.append([standings.name(agent, board.tasks), *map(float, (*mean, *gap)), len(sample.scores)])
+    columns = ["Agent", "IQM", "IQM low", "IQM high", "Gap", "Gap low", "Gap high", "Seeds"]
+    title = "On " + ", ".join(standings.task_names[task] for task in board.tasks)
+    return Table(title, columns, rows, _digits(rows, 1))
+
+
+def improvements(standings: Standings) -> Table:
+    """Pairs of learners, on the tasks that both ran: all pairs, or those with a featured agent."""
+    book, rows = standings.aggregate, []
+    featured = [agent for agent in standings.featured if agent in book.runs]
+    for one, other in itertools.combinations(dict.fromkeys([*featured, *book.contenders()]), 2):
+        if (tasks := book.shared_tasks(one, other)) and (one in featured or not featured):
+            duel = standings.duel(one, other, tasks)
+            if duel.significant:
+                verdict = "better" if duel.chance.value > 0.5 else "worse"
+            else:
+                verdict = "too few seeds" if math.isnan(duel.p) else "tie"
+            names = standings.name(one, tasks), standings.name(other, tasks)
+            rows.append([*names, verdict, duel.p, *map(float, duel.chance), len(tasks)])
+    return Table("", ["Agent", "Against", "Verdict", "p", "P(better)", "Low", "High", "Tasks"], rows)
+
+
+def abilities(standings: Standings) -> Table:
+    """For each ability, the fullest comparison on its tasks."""
+    counted = [result for result in standings.results if result.env not in standings.left_out]
+    rows: list[list[Any]] = []
+    for ability in dict.fromkeys(ability for result in counted for ability in result.abilities):
+        tasks = {result.env for result in counted if ability in result.abilities}
+        book = ScoreBook(result for result in counted if result.env in tasks)
+        for board in book.boards(standings.featured, most=1):
+            names = ", ".join(standings.task_names[task] for task in board.tasks)
+            for place, agent in enumerate(
+                book.ranked((a for a in board.agents if a != "random"), board.tasks)
+            ):
+                mean = map(float, interquartile_mean(book.sample(agent, board.tasks)))
+                rows.append([ability, standings.name(agent, board.tasks), *mean, "" if place else names])
+    return Table("", ["Ability", "Agent", "IQM", "Low", "High", "Tasks"], rows, 4)
+
+
+def task_scores(standings: Standings, env: str) -> Table:
+    rows: list[list[Any]] = []
+    for agent, runs in group(standings.by_task[env], "agent").items():
+        good, name = [run for run in runs if not run.failed], standings.name(agent, [env])
+        seeds = len(good) if len(good) == len(runs) else Marked(f"{len(runs) - len(good)} failed")
+        if not good:
+            rows.append([name, *[None] * 4, seeds, *[None] * 6])
+            continue
+        scores = [run.score for run in good]
+        score = Best(fmean(scores)) if agent in standings.leaders[env] else fmean(scores)
+        row = [name, score, min(scores), max(scores), fmean(run.mean_return for run in good), seeds]
+        row += [max(run.steps for run in good), fmean(run.seconds for run in good), good[0].evaluation]
+        budget = good[0].budget if good[0].steps and standings.budgets_differ(env) else None
+        rows.append(
+            [*row, fmean(run.score_error for run in good) or None, fmean(r.feasible for r in good), budget]
         )
-
-    def leaderboard(self, board: Board) -> Table:
-        rows = []
-        for agent in self.ranked(board):
-            scores = self.book.matrix(agent, board.tasks)
-            mean, gap = estimate(interquartile_mean, scores), estimate(optimality_gap, scores)
-            rows.append([self.agent_names[agent], *mean, *gap, len(scores)])
-        columns = ["Agent", "IQM", "IQM low", "IQM high", "Gap", "Gap low", "Gap high", "Seeds"]
-        return Table("On " + ", ".join(self.task_names[task] for task in board.tasks), columns, rows)
-
-    def improvements(self) -> Table:
-        """Pairs of learners or searches, on the tasks that both ran: all, or the featured agents'."""
-        planners = {result.agent for result in self.results if result.reads_model}
-        agents = [
-            *self.featured,
-            *(a for a in self.book.scores if a not in {"random", *planners, *self.featured}),
-        ]
-        rows = []
-        for one, other in itertools.combinations(agents, 2):
-            tasks = self.book.shared_tasks(one, other)
-            if tasks and (one in self.featured or not self.featured):
-                # Scores that differ by rounding alone are ties.
-                matrices = (self.book.matrix(agent, tasks).round(9) for agent in (one, other))
-                chance = estimate(probability_of_improvement, *matrices)
-                rows.append([self.agent_names[one], self.agent_names[other], *chance, len(tasks)])
-        return Table("", ["Agent", "Against", "P(better)", "Low", "High", "Tasks"], rows, digits=2)
-
-    def abilities(self) -> Table:
-        """For each ability, the fullest comparison on its tasks."""
-        rows: list[list[Any]] = []
-        for ability in dict.fromkeys(ability for result in self.results for ability in result.abilities):
-            tasks = {result.env for result in self.results if ability in result.abilities}
-            book = ScoreBook(result for result in self.results if result.env in tasks)
-            for board in book.boards(self.featured, most=1):
-                names = ", ".join(self.task_names[task] for task in board.tasks)
-                for place, agent in enumerate(a for a in self.ranked(board) if a != "random"):
-                    mean = estimate(interquartile_mean, book.matrix(agent, board.tasks))
-                    rows.append([ability, self.agent_names[agent], *mean, "" if place else names])
-        return Table("", ["Ability", "Agent", "IQM", "Low", "High", "Tasks"], rows)
-
-    def task(self, env: str) -> Table:
-        rows: list[list[Any]] = []
-        for agent, runs in group((r for r in self.results if r.env == env), "agent").items():
-            good, name = [run for run in runs if not run.failed], self.agent_names[agent]
-            seeds = len(good) if len(good) == len(runs) else Marked(f"{len(runs) - len(good)} failed")
-            if not good:
-                rows.append([name, *[None] * 4, seeds, None, None, None])
-                continue
-            scores = np.array([run.score for run in good])
-            mean_return, seconds = np.mean([(run.mean_return, run.seconds) for run in good], axis=0)
-            row = [name, scores.mean(), scores.min(), scores.max(), mean_return, seeds]
-            rows.append([*row, max(run.steps for run in good), seconds, good[0].evaluation])
-        rows.sort(key=lambda row: np.inf if row[4] is None else -row[4])
-        columns = ["Agent", "Score", "Worst", "Best", "Return", "Seeds", "Steps", "Seconds", "Scored by"]
-        return Table(self.task_names[env], columns, rows)
-
-    def all_tasks(self) -> Table:
-        tables = [self.task(env) for env in self.task_names]
-        return Table("", ["Task", *tables[0].columns], [[t.title, *row] for t in tables for row in t.rows])
+    rows.sort(key=lambda row: np.inf if row[4] is None else -row[4])
+    columns = ["Agent", "Score", "Worst", "Best", "Return", "Seeds", "Steps", "Seconds", "Scored by"]
+    columns += ["Episode s.e.", "Feasible", "Budget"]
+    return Table(standings.task_names[env], columns, rows, _digits(rows, 1))
 
 
-def notes(results: Sequence[Result], skipped: Sequence[Skip]) -> list[Note]:
-    """What failed, what a run remarked, and what was left out."""
+def efficiency(standings: Standings, env: str) -> Table:
+    """The area under each learning curve, and the median seed's steps to each threshold."""
+    rows: list[list[Any]] = []
+    for agent, runs in group(standings.by_task[env], "agent").items():
+        if all(map(math.isfinite, areas := [area_under_curve(run) for run in runs])):
+            steps = [median_high(steps_to(run, threshold) for run in runs) for threshold in THRESHOLDS]
+            cells = [fmean(areas), min(areas), max(areas), *("never" if n == math.inf else n for n in steps)]
+            rows.append([standings.name(agent, [env]), *cells])
+    rows.sort(key=lambda row: -row[1])
+    columns = ["Agent", "AUC", "Worst", "Best", *(f"Steps to {threshold}" for threshold in THRESHOLDS)]
+    return Table("Sample efficiency", columns, rows, _digits(rows, 1))
+
+
+def by_brief(runs: Iterable[Result], field: str) -> dict[str, float]:
+    """`brief_scores` or `brief_feasible`, as means over the seeds."""
+    values: dict[str, list[float]] = {}
+    for run in runs:
+        for brief, value in getattr(run, field).items():
+            values.setdefault(brief, []).append(math.nan if value is None else value)
+    return {brief: fmean(own) for brief, own in values.items()}
+
+
+def briefs(standings: Standings, env: str) -> Table:
+    """How each agent's scores spread over the test briefs, and on how many it ever broke a limit."""
+    rows: list[list[Any]] = []
+    for agent, runs in group(standings.by_task[env], "agent").items():
+        scores = {brief: s for brief, s in by_brief(runs, "brief_scores").items() if math.isfinite(s)}
+        if len(scores) > 1:
+            feasible = by_brief(runs, "brief_feasible").values()
+            spread = np.quantile(list(scores.values()), [0.5, 0.1, 0]).tolist()
+            broken = sum(share < 1 for share in feasible) if feasible else None
+            rows.append(
+                [
+                    standings.name(agent, [env]),
+                    *spread,
+                    min(scores, key=scores.__getitem__),
+                    len(scores),
+                    broken,
+                ]
+            )
+    rows.sort(key=lambda row: -row[1])
+    columns = ["Agent", "Median", "10th percentile", "Lowest", "On brief", "Briefs", "Briefs not always met"]
+    return Table("Scores by test brief", columns, rows, _digits(rows, 1))
+
+
+def each_brief(standings: Standings, env: str) -> Table:
+    rows = []
+    for agent, runs in group(standings.by_task[env], "agent").items():
+        name, feasible = standings.name(agent, [env]), by_brief(runs, "brief_feasible")
+        rows += [[name, brief, s, feasible.get(brief)] for brief, s in by_brief(runs, "brief_scores").items()]
+    return Table("", ["Agent", "Brief", "Score", "Feasible"], rows)
+
+
+def of_all_tasks(standings: Standings, make: Callable[[Standings, str], Table]) -> Table:
+    """Each task's table, one below the other."""
+    tables = {name: make(standings, env) for env, name in standings.task_names.items()}
+    rows = [[name, *row] for name, table in tables.items() for row in table.rows]
+    return Table(
+        "", ["Task", *next(iter(tables.values())).columns], rows, max(t.digits for t in tables.values())
+    )
+
+
+def without_empty_columns(table: Table) -> Table:
+    used = [any(table.show(row[place]) for row in table.rows) for place in range(len(table.columns))]
+    columns, *rows = (list(itertools.compress(row, used)) for row in [table.columns, *table.rows])
+    return replace(table, columns=columns, rows=rows)
+
+
+def set_up(results: Sequence[Result]) -> Table:
+    rows = {
+        (
+            f"{run.suite}, version {run.suite_version}" if run.suite_version else run.suite,
+            run.machine,
+            ", ".join(f"{name} {version}" for name, version in run.libraries.items()),
+            run.baseline,
+        )
+        for run in results
+        if run.machine
+    }
+    return Table("", ["Suite", "Machine", "Libraries", "Shipped"], sorted(rows))
+
+
+def notes(results: Sequence[Result], baselines: Sequence[Result], skipped: Sequence[Skip]) -> list[Note]:
+    """What failed, what a run remarked, what was left out, and what cannot be compared."""
     lines = [f"{r.agent} on {short_id(r.env)}{' failed' * r.failed}: {r.note}" for r in results if r.note]
     for (agent, reason), skips in group(skipped, "agent", "reason").items():
         lines.append(f"Skipped {agent} on {', '.join(short_id(skip.env) for skip in skips)}: {reason}")
+    every = [*results, *baselines]
+    for env, runs in group(every, "env").items():
+        if len(group(runs, "revision")) > 1:
+            lines.append(
+                f"{short_id(env)} changed between these runs, so each revision counts as its own task."
+            )
+    for suite, runs in group((run for run in every if run.suite_version), "suite").items():
+        if len(versions := sorted(group(runs, "suite_version"))) > 1:
+            lines.append(
+                f"These runs come from versions {', '.join(map(str, versions))} of the suite {suite}."
+            )
     return [Note(line) for line in dict.fromkeys(lines)]
+
+
+def _digits(rows: Sequence[Sequence[Any]], column: int) -> int:
+    return digits_to_tell_apart(row[column] for row in rows if row[column] is not None)

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 import gymnasium
 import numpy as np
 import typer
+from scipy import stats
 
 from design_agents.agent import Agent
 from design_agents.oracles.shading import BestSetting, FixedSetting
 from design_agents.registry import make_agent, tuned_steps
 from design_benchmarks.blocks import Table
-from design_benchmarks.reports.statistics import mean_with_interval
 from design_benchmarks.terminal import show
 from design_envs._support.progress import progress_bar
 from design_envs.core.arrays import Array, Floats
@@ -26,6 +26,7 @@ from design_envs.shading.tasks.shading_ga import CHOICES, ShadingGA, setting_of
 # Successive halving: how many settings stay in each round, and how many more episodes each then plays.
 ROUNDS = ((None, 4), (128, 12), (32, 48), (8, 200))
 FIRST_TEST_SEED = 2**62
+FEWEST_EPISODES = 100  # for their mean to be near normal
 
 
 def final_shares(task: ShadingGA, policy: Callable[[Array], Array], episodes: int, seed: int) -> Floats:
@@ -64,28 +65,35 @@ def compare(learnt: Sequence[Agent], episodes: int) -> Table:
         return 100 * final_shares(task, agent.predict, episodes, FIRST_TEST_SEED)
 
     paper, best, controllers = play(FixedSetting(env)), play(BestSetting(env)), np.array([*map(play, learnt)])
-    # One controller's luck in training is not averaged away by more episodes, so seeds are the sample.
-    by_seed = controllers.mean(axis=1)
+    # More episodes do not average away a controller's luck in training, so the seeds' range is shown too.
+    by_seed, by_episode = controllers.mean(axis=1), controllers.mean(axis=0)
     rows = [
-        ("Random settings", "episodes", play(make_agent("random", env))),
-        ("The paper's setting", "episodes", paper),
-        ("The best fixed setting", "episodes", best),
-        ("PPO", "training seeds", by_seed),
-        ("PPO less the paper's setting", "training seeds", by_seed - paper.mean()),
-        ("PPO less the paper's setting", "episodes", controllers.mean(axis=0) - paper),
-        ("PPO less the best fixed setting", "training seeds", by_seed - best.mean()),
-        ("PPO less the best fixed setting", "episodes", controllers.mean(axis=0) - best),
+        ("Random settings", *_over_episodes(play(make_agent("random", env)))),
+        ("The paper's setting", *_over_episodes(paper)),
+        ("The best fixed setting", *_over_episodes(best)),
+        ("PPO", *_over_seeds(by_seed)),
+        ("PPO less the paper's setting", *_over_seeds(by_seed - paper.mean())),
+        ("PPO less the paper's setting", *_over_episodes(by_episode - paper)),
+        ("PPO less the best fixed setting", *_over_seeds(by_seed - best.mean())),
+        ("PPO less the best fixed setting", *_over_episodes(by_episode - best)),
     ]
-    return Table(
-        f"Percent of the true hypervolume at the end, on {episodes:,} test episodes",
-        ["Controller", "Mean", "95% from", "to", "Interval over"],
-        [(name, *mean_with_interval(sample), over) for name, over, sample in rows],
-    )
+    title = f"Percent of the true hypervolume at the end, on {episodes:,} test episodes"
+    return Table(title, ["Controller", "Mean", "From", "To", "Which is"], rows)
+
+
+def _over_episodes(shares: Floats) -> tuple[Any, ...]:
+    return shares.mean(), *stats.ttest_1samp(shares, 0).confidence_interval(), "a 95% interval over episodes"
+
+
+def _over_seeds(means: Floats) -> tuple[Any, ...]:
+    return means.mean(), means.min(), means.max(), "the range of the training seeds"
 
 
 def main(
     seeds: Annotated[int, typer.Option(min=2, help="How many controllers to train.")] = 3,
-    episodes: Annotated[int, typer.Option(min=2, help="How many test episodes each plays.")] = 500,
+    episodes: Annotated[
+        int, typer.Option(min=FEWEST_EPISODES, help="How many test episodes each plays.")
+    ] = 500,
     search: Annotated[bool, typer.Option(help="Only search for the best fixed setting again.")] = False,
 ) -> None:
     """Train PPO on ShadingGA-v0, and compare it with the paper's setting and the best fixed one."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from design_benchmarks.blocks import Note, Table
+from design_benchmarks.blocks import Answer, Note, Table, listed
 from design_benchmarks.condo.selection.results import Design, Selection
 from design_envs.condo.catalogue import Catalogue
 from design_envs.tables import write_csv
@@ -16,6 +16,7 @@ Block = str | Note | Table
 
 def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
     """The ranked designs, the runners-up, the weight ranges and the start of the Pareto set."""
+    yield _answer(selection)
     weights = ", ".join(f"{name} {weight:.3g}" for name, weight in selection.weights.items() if weight)
     yield f"Weights: {weights}."
     if any(catalogue.units):
@@ -42,6 +43,18 @@ def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
     yield from _pareto(selection)
     if not selection.thorough:
         yield Note("Pass --thorough for exact margins and for the ranges of the weights.")
+
+
+def _answer(selection: Selection) -> Answer:
+    best, *others = selection.designs
+    choices = listed((f"{option} ({component})" for component, option in best.choices.items()), 8)
+    digits = _digits(best)
+    subject = "The best design" if selection.proven else "The best design found"
+    text = f"{subject} has {choices}, at a utility of {best.utility:.{digits}f}."
+    if others:
+        lead = round(best.utility - others[0].utility, digits)
+        text += f" The next best is {lead:.{digits}f} behind." if lead else " The next best is level with it."
+    return Answer(text)
 
 
 def write_pareto(selection: Selection, path: str | Path) -> None:

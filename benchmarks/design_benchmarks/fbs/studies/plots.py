@@ -1,16 +1,13 @@
 """The plots of a study's page."""
 
-import math
-
 import numpy as np
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
 from design_benchmarks.fbs.studies.prediction import Comparison
 from design_benchmarks.fbs.studies.rewards import RewardStudy
 from design_benchmarks.fbs.studies.scoring import ROC_GRID
 from design_benchmarks.fbs.studies.transfer import TransferStudy
-from design_benchmarks.page import COLOURS, figure, label
+from design_benchmarks.page import COLOURS, Panels, figure, label
 from design_envs.core.arrays import Floats
 from design_envs.core.canvas import ACCENT, HIGHLIGHT, MUTED
 from design_envs.fbs.cohort import Cohort
@@ -19,28 +16,29 @@ MOST_ROC_PANELS = 12
 _MOST_NUMBERED_STAGES = 12
 
 
-def heat_maps(title: str, cohorts: dict[str, Cohort]) -> go.Figure:
-    """Average transition matrices side by side. A stage that nobody left has a blank row."""
-    base = make_subplots(1, len(cohorts), subplot_titles=list(map(label, cohorts)), horizontal_spacing=0.16)
-    plot = figure(title, "next", "", 470, base)
-    for column, cohort in enumerate(cohorts.values(), 1):
-        names = list(map(label, cohort.stages))
-        left = np.sum(list(cohort.pair_counts()), axis=(0, 2)) > 0
+def heat_map(title: str, cohort: Cohort) -> go.Figure:
+    """How often each transition was made, and its share of the moves from its stage.
+
+    All designers' moves are pooled. The mean of their own shares, which is FBS-v0's reward, can rest on one
+    designer's single move, so only the pointer shows it.
+    """
+    counts, names = np.sum(list(cohort.pair_counts()), axis=0), list(map(label, cohort.stages))
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = (counts / np.where(totals > 0, totals, np.nan)).round(4)
+    heat = go.Heatmap(z=shares.tolist(), x=names, y=names, zmin=0, zmax=1, xgap=1, ygap=1, showscale=False)
+    heat.update(
+        colorscale=[[0, "#f6f8f8"], [1, ACCENT]],
+        customdata=np.dstack(np.broadcast_arrays(counts, totals, cohort.matrix().round(4))).tolist(),
+        hoverongaps=False,
+        hovertemplate="%{y} → %{x}: %{customdata[0]:,} of %{customdata[1]:,}<br>"
+        "Mean of the designers' own shares: %{customdata[2]:.3f}<extra></extra>",
+    )
+    if len(names) <= _MOST_NUMBERED_STAGES:
         cells = [
-            row.round(4).tolist() if used else [None] * len(row)
-            for row, used in zip(cohort.matrix(), left, strict=True)
+            [f"{count / row.sum():.2f}<br>({count})" if count else "" for count in row] for row in counts
         ]
-        heat = go.Heatmap(z=cells, x=names, y=names, zmin=0, zmax=1, xgap=1, ygap=1, showscale=False)
-        heat.update(
-            colorscale=[[0, "#f6f8f8"], [1, ACCENT]], hovertemplate="%{y} → %{x}: %{z:.3f}<extra></extra>"
-        )
-        if len(names) <= _MOST_NUMBERED_STAGES:
-            heat.update(
-                text=[["" if cell is None else f"{cell:.2f}" for cell in row] for row in cells],
-                texttemplate="%{text}",
-            )
-        plot.add_trace(heat, 1, column)
-    plot.update_xaxes(type="category", showgrid=False).update_annotations(font_size=13)
+        heat.update(text=cells, texttemplate="%{text}")
+    plot = figure(title, "next stage", "", 440).add_trace(heat).update_xaxes(type="category", showgrid=False)
     return plot.update_yaxes(type="category", autorange="reversed", showgrid=False)
 
 
@@ -61,21 +59,13 @@ def accuracy_bars(title: str, comparison: Comparison) -> go.Figure:
     )
 
 
-def roc_curves(title: str, comparison: Comparison, stages: list[str]) -> go.Figure:
-    columns = min(4, len(stages))
-    rows = math.ceil(len(stages) / columns)
-    base = make_subplots(rows, columns, subplot_titles=list(map(label, stages)), vertical_spacing=0.3 / rows)
-    plot = figure(title, "", "", 130 + 240 * rows, base)
-    for number, (name, curves) in enumerate(comparison.curves.items()):
-        for place, stage in enumerate(stages):
-            line = {"color": COLOURS[number % len(COLOURS)], "width": 1.5}
-            trace = go.Scatter(
-                x=[0, *ROC_GRID.round(2)], y=[0, *curves[stage].round(4)], mode="lines", line=line
-            )
-            trace.update(name=name, legendgroup=name, showlegend=place == 0)
-            plot.add_trace(trace, place // columns + 1, place % columns + 1)
-    plot.update_annotations(font_size=13).update_xaxes(title_text="false positive rate", row=rows)
-    return plot.update_yaxes(title_text="true positive rate", col=1)
+def roc_curves(title: str, comparison: Comparison, stages: list[str]) -> Panels:
+    plots = [figure(f"{stage}: {title}", "false positive rate", "true positive rate") for stage in stages]
+    for plot, stage in zip(plots, stages, strict=True):
+        for name, curves in comparison.curves.items():
+            x, y = [0, *ROC_GRID.round(2)], [0, *curves[stage].round(4)]
+            plot.add_scatter(x=x, y=y, name=name, mode="lines", line_width=1.5)
+    return Panels(plots)
 
 
 def theta_sweep(title: str, study: RewardStudy) -> go.Figure:

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from design_benchmarks.blocks import Heading, Marked, Note, Table
+from design_benchmarks.blocks import Answer, Heading, Marked, Note, Table
 from design_benchmarks.fbs.studies import plots
 from design_benchmarks.fbs.studies.rewards import performers
 from design_benchmarks.fbs.studies.settings import Rows
+from design_benchmarks.fbs.studies.significance import paired_test
 from design_benchmarks.fbs.studies.study import TABLE_NAMES, Study
-from design_benchmarks.page import Block, write_page
+from design_benchmarks.page import Block, Panels, write_page
+from design_benchmarks.reports.statistics import SIGNIFICANCE
 from design_envs._support.files import together
+from design_envs.fbs.cohort import Cohort
 from design_envs.tables import write_csv
 
 TABLES_FOLDER = "tables"
@@ -25,6 +28,12 @@ _HEADERS = {
     "theta": "θ",
     "p_holm": "p, Holm",
 }
+MEASURES = (
+    "Argmax accuracy is how often the likeliest stage came next, and sampled accuracy how often one drawn "
+    "from the forecast did. Log-loss is the mean of −ln of the probability given to the stage that came; "
+    "less is better. Precision, recall and F1 weigh each stage by how often it occurs. AUROC, the area under "
+    "the ROC curve, weighs all stages alike, and is 0.5 for a guess."
+)
 SYNTHETIC = (
     "These designers are synthetic. A generator made their actions, and the link between their style and "
     "their score is planted. The figures show that the methods run, and say nothing about real designers."
@@ -45,7 +54,8 @@ def write(study: Study, out: str | Path) -> list[Path]:
     tables, mark = study.tables(), {"data": "synthetic"} if study.synthetic else {}
     stale = []
     with together():
-        write_page(page, f"Design thinking in the {study.logs.title}", list(page_blocks(study)))
+        parts = [answer(study, others[0].name if others else ""), *page_blocks(study)]
+        write_page(page, f"Design thinking in the {study.logs.title}", parts)
         for path in others:
             if rows := tables.get(path.stem):
                 write_csv(path, [*rows[0], *mark], ([*row.values(), *mark.values()] for row in rows))
@@ -58,6 +68,31 @@ def write(study: Study, out: str | Path) -> list[Path]:
     return [page, Path(out) / TABLES_FOLDER, *{others[0]} - {*stale}] if others else [page]
 
 
+def answer(study: Study, saved_as: str | None = None) -> Answer:
+    """The best predictor and its lead. `saved_as` is its file, or empty if it was not saved."""
+    if not (comparison := study.comparison):
+        return Answer("No predictors were compared or saved, as no designer has enough coded actions.")
+    best, second, *_ = sorted(comparison.predictors, key=lambda row: row["log_loss"])
+    name, accuracy = best["predictor"], {row["predictor"]: row["argmax"] for row in comparison.predictors}
+    # The winner is picked after the fact, so its lead takes a two-sided test.
+    p = paired_test(*(comparison.scores[row["predictor"]].log_loss for row in (second, best)))
+    verdict = "cannot be tested" if p is None else f"is {'' if 2 * p < SIGNIFICANCE else 'not '}significant"
+    sentences = [
+        f"The best predictor of {'these synthetic' if study.synthetic else 'the'} designers' next stage is "
+        f"{name}, with a log-loss of {best['log_loss']:.3f}; its lead over {second['predictor']} "
+        f"({second['log_loss']:.3f}) {verdict}.",
+        f"It names {accuracy[name]:.1%} of next stages, and repeating the last one names "
+        f"{accuracy['repeat-last']:.1%}.",
+    ]
+    if accuracy[sharpest := max(accuracy, key=accuracy.__getitem__)] > accuracy[name] + 0.001:
+        sentences.append(f"{sharpest} names more, {accuracy[sharpest]:.1%}, but its probabilities are worse.")
+    if saved_as:
+        sentences.append(f"{name} was fitted again to all designers, and saved as {saved_as}.")
+    elif saved_as is not None:
+        sentences.append("No predictor was saved: give --out a folder for that.")
+    return Answer(" ".join(sentences))
+
+
 def blocks(study: Study) -> Iterator[Block]:
     """The study in short, for a terminal."""
     yield from _opening(study, _TERMINAL_ROWS)
@@ -66,6 +101,7 @@ def blocks(study: Study) -> Iterator[Block]:
     yield from table("Predictors", study.tables().get("predictors", []))
     yield from table("The Q-learning agent and its baselines", study.tables().get("agents", []))
     yield from study.remarks
+    yield answer(study)
 
 
 def page_blocks(study: Study) -> Iterator[Block]:
@@ -76,7 +112,11 @@ def page_blocks(study: Study) -> Iterator[Block]:
         f"{cohort.scheme.name} ({len(cohort.stages)} stages)": cohort
         for cohort in (study.states, study.stages)
     }
-    yield plots.heat_maps(_titled(study, "The designers' average transition matrix"), cohorts)
+    yield (
+        "A cell is the share of all moves from its row's stage that went to its column's, with the count in "
+        "brackets. Point at it for the mean of the designers' own shares, which is the agent's reward."
+    )
+    yield _heat_maps(study, cohorts)
     yield from prediction_blocks(study)
     yield from reward_blocks(study)
     yield from transfer_blocks(study)
@@ -113,16 +153,15 @@ def prediction_blocks(study: Study) -> Iterator[Block]:
     yield Heading(f"Predicting the next stage: {study.logs.title}")
     yield (
         f'Scheme "{study.stages.scheme.name}". No predictor sees the actions on which it is tested. '
-        "Accuracy and log-loss (in nats; less is better) are means over designers. Sampled accuracy draws "
-        f"{study.settings.realisations} predictions from each forecast. Precision, recall and F1 weigh each "
-        "stage by how often it occurs, and AUROC weighs all stages alike."
+        f"{MEASURES} Accuracy and log-loss are means over designers, and sampled accuracy draws "
+        f"{study.settings.realisations} predictions from each forecast."
     )
     yield from table("Predictors", comparison.predictors)
     yield plots.accuracy_bars(_titled(study, "Accuracy under both rules"), comparison)
     counts = dict(zip(study.stages.stages, study.stages.stage_counts(), strict=True))
     commonest = sorted(comparison.curves["random"], key=lambda stage: -counts[stage])[: plots.MOST_ROC_PANELS]
     if shown := [stage for stage in comparison.curves["random"] if stage in commonest]:
-        yield plots.roc_curves(_titled(study, "ROC curves by stage, averaged over folds"), comparison, shown)
+        yield plots.roc_curves(_titled(study, "ROC curves, averaged over folds"), comparison, shown)
         for measure in ("auroc", "precision", "recall", "f1"):
             cells = {(row["predictor"], row["stage"]): row[measure] for row in comparison.stages}
             rows = [[name, *(cells[name, stage] for stage in shown)] for name in comparison.scores]
@@ -155,7 +194,7 @@ def reward_blocks(study: Study) -> Iterator[Block]:
     yield from table("High against low performers", rewards.groups)
     if groups := performers(cohort, study.settings.group_size):
         matrices = {f"{name} performers": cohort.take(rows) for name, rows in groups.items()}
-        yield plots.heat_maps(_titled(study, "Transitions by performance"), matrices)
+        yield _heat_maps(study, matrices)
     yield from table(
         "One-sided t-tests: paired for the same designers, Welch's for different ones", rewards.tests
     )
@@ -192,6 +231,12 @@ def _cell(name: str, value: Any) -> Any:
     if name == "measure":
         return _HEADERS.get(value, value)
     return Marked(value) if value == "no rule" else value
+
+
+def _heat_maps(study: Study, cohorts: dict[str, Cohort]) -> Panels:
+    return Panels(
+        [plots.heat_map(_titled(study, f"Transitions: {name}"), own) for name, own in cohorts.items()]
+    )
 
 
 def _titled(study: Study, title: str) -> str:

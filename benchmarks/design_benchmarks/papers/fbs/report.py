@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from design_benchmarks.blocks import Heading, Note
-from design_benchmarks.fbs.studies.report import page_blocks, prediction_blocks, table
+from design_benchmarks.fbs.studies.report import MEASURES, page_blocks, prediction_blocks, table
 from design_benchmarks.page import Block, write_page
+from design_benchmarks.papers.claims import verdicts
+from design_benchmarks.papers.fbs.claims import claims
 from design_benchmarks.papers.fbs.reproduction import DATA_DIFFER, Reproduction
 from design_envs._support.files import together
 from design_envs.tables import write_csv
@@ -39,7 +41,12 @@ def write(found: Reproduction, out: str | Path) -> list[Path]:
 def blocks(found: Reproduction) -> list[Block]:
     """Each paper's figures beside ours, and why they may differ."""
     return [
+        *verdicts(
+            list(claims(found)), "On synthetic designers", "That neither confirms nor refutes the papers."
+        ),
         Note(DATA_DIFFER),
+        Heading("The papers' figures beside ours"),
+        MEASURES,
         *table("The prediction paper (seven stages)", found.prediction_paper()),
         *table("The Q-learning paper (six states)", found.q_learning_paper()),
         *CAVEATS,

@@ -5,17 +5,20 @@ from pathlib import Path
 import numpy as np
 
 from design_benchmarks.blocks import Heading, Marked, Table
-from design_benchmarks.page import COLOURS, Block, figure, write_page
+from design_benchmarks.page import COLOURS, Block, Panels, figure, write_page
+from design_benchmarks.papers.claims import Claim, verdicts
 from design_benchmarks.papers.parametric.reproduction import (
     BUDGETS,
     COMPARED,
     GENERATIONS,
     KEEPING,
+    OPTIMUM,
     RATES,
     Reproduction,
 )
 
 TITLE = "Genetic algorithms in parametric design: Doherty's thesis beside ours"
+_THESIS_RATE = 0.03
 
 
 def write(found: Reproduction, out: str | Path) -> list[Path]:
@@ -34,8 +37,13 @@ def blocks(found: Reproduction) -> list[Block]:
         shown = [Marked(texts[m]) if finals.get(m) == best else texts.get(m) for m in COMPARED]
         rows.append([f"{name}, {goal} {objective}", BUDGETS[name], f"{optimum:,.5g}", *shown])
     return [
-        "The thesis ran 100 designs with 3% mutation on the cube. It found the largest volume, 29,791, three "
-        "times in 100 generations, and lost it again. Its code had a sign error, so its curves are left out.",
+        *verdicts(_claims(found), "With the thesis's settings"),
+        "The cube has three sides of 0 to 31, and its fitness is its volume. The thesis ran 100 designs with "
+        "3% mutation. It found the largest volume three times in 100 generations, and lost it again. Its "
+        "code had a sign error, so its curves are left out. A result holds here if it does in most runs.",
+        Heading("The cube, and the six problems"),
+        "A run lost the largest volume if a later generation lacked it. Last best and last mean are the "
+        "final generation's volumes. A budget is in evaluations, and a problem's best method is marked.",
         Table(
             f"The cube after {GENERATIONS} generations of 100 designs, in {seeds} runs",
             ["Variant", "Mutation", "Runs that found it", "Runs that lost it", "Last best", "Last mean"],
@@ -49,8 +57,26 @@ def blocks(found: Reproduction) -> list[Block]:
     ]
 
 
+def _claims(found: Reproduction) -> list[Claim]:
+    runs = len(found.mutation["none", _THESIS_RATE])
+    rows = dict(zip(found.mutation, found.mutation_rows(), strict=True))
+    (reached, lost), lost_if_kept = rows["none", _THESIS_RATE][2:4], rows["best", _THESIS_RATE][3]
+    return [
+        Claim(
+            f"The genetic algorithm finds the cube's largest volume, {OPTIMUM:,}",
+            2 * reached > runs,
+            f"in {reached} of {runs} runs",
+        ),
+        Claim(
+            "It loses that design again",
+            2 * lost > runs,
+            f"in {lost} of {runs} runs, and in {lost_if_kept} if each generation keeps its best design",
+        ),
+    ]
+
+
 def _plots(found: Reproduction) -> list[Block]:
-    parts: list[Block] = [Heading("The effect of the mutation rate")]
+    rates, methods = [], []
     for keep, variant in KEEPING.items():
         plot = figure(
             f"{variant}: best (solid) and mean (dotted), averaged over runs", "Generation", "Volume"
@@ -61,13 +87,19 @@ def _plots(found: Reproduction) -> list[Block]:
                 plot.add_scatter(
                     y=curve, x0=1, name=name, legendgroup=name, showlegend=dash == "solid", line=line
                 )
-        parts.append(plot)
-    parts.append(Heading("The methods"))
+        rates.append(plot)
     for name, runs in found.methods.items():
         objective, _, optimum = found.objectives[name]
-        plot = figure(f"{name}: the median best so far", "Evaluations", objective)
+        plot = figure(
+            f"{name}: the median best so far, and the best known (dotted)", "Evaluations", objective
+        )
         for method in runs:
             line = {"color": COLOURS[COMPARED.index(method)], "shape": "hv"}
             plot.add_scatter(y=found.median(name, method), x0=1, name=method, mode="lines", line=line)
-        parts.append(plot.add_hline(optimum, line_dash="dot", line_width=1))
-    return parts
+        methods.append(plot.add_hline(optimum, line_dash="dot", line_width=1))
+    return [
+        Heading("The effect of the mutation rate"),
+        Panels(rates),
+        Heading("The methods"),
+        Panels(methods),
+    ]

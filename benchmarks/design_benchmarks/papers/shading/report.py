@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import plotly.graph_objects as go
 
-from design_benchmarks.blocks import Gallery, Heading, Marked, Table, encoded
-from design_benchmarks.page import Block, figure, label, write_page
+from design_benchmarks.blocks import Gallery, Heading, Table, encoded
+from design_benchmarks.page import Block, Panels, figure, label, write_page
+from design_benchmarks.papers.claims import Claim, verdicts
 from design_benchmarks.papers.shading.reproduction import (
     EVALUATIONS,
     GENERATIONS,
@@ -22,7 +23,7 @@ from design_envs.shading import write_designs
 from design_envs.shading.tasks.edits import described
 from design_envs.shading.views import design_picture
 
-TITLE = "The self-shading building: the paper's search against the true front"
+TITLE = "The self-shading paper, reproduced"
 
 
 def files(out: str | Path) -> list[Path]:
@@ -35,15 +36,32 @@ def files(out: str | Path) -> list[Path]:
 def write(found: Reproduction, out: str | Path) -> list[Path]:
     """Write the page and, beside it, one run's designs and the true front."""
     page, designs, front = files(out)
-    write_page(page, TITLE, _tables(found) + _plots(found) + _analysis(found))
+    write_page(page, TITLE, _findings(found) + _tables(found) + _plots(found) + _analysis(found))
     write_designs(designs, found.building, found.designs)
     write_designs(front, found.building, found.front.genes)
     return [page, designs, front]
 
 
 def blocks(found: Reproduction) -> list[Block]:
-    """The searches against the true front, the paper's clusters, and its findings."""
-    return _tables(found) + _analysis(found)
+    """The paper's findings, the searches against the true front, and the paper's clusters."""
+    return _findings(found) + _tables(found) + _analysis(found)
+
+
+def _findings(found: Reproduction) -> list[Block]:
+    claims = []
+    for finding in found.findings:
+        held = sum(verdict.holds for verdict in finding.verdicts)
+        checked = (
+            f"In {held} of {len(finding.verdicts)} runs. The first" if finding.of_search else "On every form"
+        )
+        claims.append(Claim(finding.claim, finding.holds, f"{checked}: {finding.verdicts[0].evidence}"))
+    return [
+        *verdicts(claims, "In our model of the building"),
+        "A finding about the building is checked on every form, with all else equal. One about clusters "
+        "holds if it does in most runs of the search. Families A to C group a run's designs by performance, "
+        "and each has three clusters by form. Shape factor is the envelope's area over the volume. Costs "
+        "and dimensions are ours, so what fails here may be true of the paper's model.",
+    ]
 
 
 def _tables(found: Reproduction) -> list[Block]:
@@ -55,6 +73,7 @@ def _tables(found: Reproduction) -> list[Block]:
     ]
     columns = ["Search", "Distinct buildings", "Hypervolume, %", "Front found, %", "Truly optimal, %"]
     return [
+        Heading("The paper's search against the true front"),
         f"Chen, Janssen and Schlueter (2015) evaluated {EVALUATIONS:,} designs. This space has "
         f"{len(found.building):,}, which are {len(found.building) // 2:,} buildings, as a half turn gives "
         f"each a twin. Its true front has {len(front.genes):,} buildings at {len(front.points):,} points.",
@@ -62,11 +81,13 @@ def _tables(found: Reproduction) -> list[Block]:
         f"{paper['front_found'][0]:.1f}% of its points. Dimensions, materials, costs and the choice of "
         "genetic operators are assumptions of ours, so the figures are not the paper's own.",
         Table(
-            f"{EVALUATIONS:,} evaluations: means of {summary['seeds']} seeds, with 95% intervals",
+            f"{EVALUATIONS:,} evaluations: interquartile means of {summary['seeds']} seeds (95% intervals)",
             columns,
             rows,
         ),
-        "Truly optimal is the share of a search's own non-dominated points that lie on the true front.",
+        "The true front holds the designs that no other beats in heat, cost and daylight at once. "
+        "Hypervolume is the volume that a search's designs dominate, as a share of the front's. Truly "
+        "optimal is the share of a search's own non-dominated points that lie on the true front.",
         Table(
             "The ends of the true front, and its most balanced design",
             ["Design", "Core", "Sides", "Window, m", "Wall", "Glazing", "Turn", "W/m²", "Cost", "Daylit, %"],
@@ -87,38 +108,18 @@ def _plots(found: Reproduction) -> list[Block]:
         for name, genes in _landmarks(found).items()
     ]
     return [
-        Heading("The search"),
         approach,
-        _scatter(found, 1),
-        _scatter(found, 2),
+        Panels([_scatter(found, 1), _scatter(found, 2)]),
         Heading("On the front"),
         Gallery(pictures),
     ]
 
 
 def _analysis(found: Reproduction) -> list[Block]:
-    """The paper's clusters and exemplars, and then its findings."""
-    rows = [
-        (
-            finding.claim,
-            "holds" if finding.holds else Marked("does not hold"),
-            f"{sum(verdict.holds for verdict in finding.verdicts)} of {len(finding.verdicts)} runs"
-            if finding.of_search
-            else "every form",
-            finding.verdicts[0].evidence,
-        )
-        for finding in found.findings
-    ]
-    held = sum(finding.holds for finding in found.findings)
     return [
         Heading("The paper's analysis: 3 × 3 clusters of the first run"),
         found.analysis.app(),
         found.analysis.table(),
-        Heading("The paper's findings in our model"),
-        f"{held} of {len(rows)} hold. A finding about the building is checked on every form, with all else "
-        "equal. One about clusters holds if it does in most runs of the search, and its evidence is the "
-        "first run's. Costs and dimensions are ours, so what fails here may be true of the paper's model.",
-        Table("", ["Finding", "Verdict", "Checked on", "Evidence"], rows),
     ]
 
 
@@ -160,5 +161,5 @@ def _design_row(found: Reproduction, name: str, genes: Ints) -> tuple[object, ..
 
 
 def _with_interval(measure: tuple[float, float, float]) -> str:
-    mean, low, high = measure
-    return f"{mean:.2f}" if np.isnan(low) else f"{mean:.2f} ± {(high - low) / 2:.2f}"
+    value, low, high = measure
+    return f"{value:.2f}" if np.isnan(low) else f"{value:.2f} ({low:.2f} to {high:.2f})"

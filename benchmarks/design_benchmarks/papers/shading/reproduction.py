@@ -9,7 +9,7 @@ import numpy as np
 from design_agents.search import NSGA2, History, building_problem
 from design_benchmarks.explorer import Exploration
 from design_benchmarks.papers.shading.findings import Finding, check_findings, paper_analysis
-from design_benchmarks.reports.statistics import mean_with_interval
+from design_benchmarks.reports.statistics import Sample, interquartile_mean
 from design_envs._support.extras import installed
 from design_envs._support.progress import Progress, silent
 from design_envs.core.arrays import Floats, Ints
@@ -23,8 +23,8 @@ POPULATION, GENERATIONS = 100, 50
 EVALUATIONS = POPULATION * GENERATIONS
 ANALYSED_RUNS = 20
 PAPER = "The paper's NSGA-II"
-# What is measured of each run. All but the first are percentages.
-MEASURES = ("distinct_buildings", "hypervolume", "front_found", "truly_optimal")
+# What is measured of each run, and the most that it can be. All but the first are percentages.
+MEASURES = {"distinct_buildings": EVALUATIONS, "hypervolume": 100, "front_found": 100, "truly_optimal": 100}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Reproduction:
     findings: list[Finding]
 
     def summary(self) -> dict[str, Any]:
-        """The figures, as plain JSON values. Each measure is a mean and the ends of its 95% interval."""
+        """The figures, as plain JSON values. A measure is an interquartile mean and its 95% interval."""
         return {
             "designs": len(self.building),
             "front": {
@@ -48,7 +48,10 @@ class Reproduction:
             },
             "seeds": len(self.runs[PAPER]),
             "methods": {
-                method: dict(zip(MEASURES, map(mean_with_interval, runs.T), strict=True))
+                method: {
+                    name: interquartile_mean(Sample(seeds[:, None], scale=(0, most)))
+                    for (name, most), seeds in zip(MEASURES.items(), runs.T, strict=True)
+                }
                 for method, runs in self.runs.items()
             },
             "analysis": self.analysis.summary(),
