@@ -38,6 +38,10 @@ class Agent:
     observation_spaces: ClassVar[tuple[type, ...]] = (spaces.Space,)  # the kinds of space that it takes
     action_spaces: ClassVar[tuple[type, ...]] = (spaces.Space,)
     vector_rewards: ClassVar[bool] = False  # it takes vector rewards, and no scalar ones
+    rule: ClassVar[bool] = False  # it is a simple rule, which a report does not rank as a learner
+    allowance: int = 0  # the steps that `act` may simulate for each decision, in a benchmark
+    # The settings that `design-envs tune` varies, each as a list of choices or "LOW:HIGH" or "LOW:HIGH:log".
+    search_space: ClassVar[Mapping[str, Any]] = {}
 
     @typed
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from pathlib import Path
 from typing import Any
 
 from design_agents.agent import Agent, Env, Watch
@@ -14,6 +15,9 @@ _DECLARATIONS = (
     "observation_spaces",
     "action_spaces",
     "vector_rewards",
+    "rule",
+    "allowance",
+    "search_space",
 )
 
 
@@ -47,10 +51,16 @@ class _Plain(Agent):
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed)
         self.settings, self._agent = settings, self.wrapped(env, seed=seed, **settings)
+        self.allowance = getattr(self._agent, "allowance", 0)
 
     def train(self, steps: int, watch: Watch) -> None:
         takes_watch = "watch" in inspect.signature(self._agent.learn).parameters
         self._agent.learn(steps, **({"watch": watch} if takes_watch else {}))
+
+    def save(self, path: str | Path) -> None:
+        if not hasattr(self._agent, "save"):
+            raise NotImplementedError(f"{self.wrapped.__name__} needs save(path) to be saved")
+        self._agent.save(path)
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         actions: Array = self._agent.predict(observations, masks, starts)

@@ -71,6 +71,16 @@ AGENTS = {
     "known-front": Entry(
         "oracles.parametric:KnownFront", "Proposes the best designs of Parametric-v0 at once", optimal=True
     ),
+    "constant-action": Entry("rules.trial:ConstantAction", "The best single action, taken for ever"),
+    "fixed-design": Entry("rules.condo:FixedDesign", "Builds the design of highest utility in Condo-v0"),
+    "one-cladding": Entry("rules.condo:OneCladding", "Swaps to one cladding of CondoPaper-v0, then ends"),
+    "threshold": Entry("rules.condo:Threshold", "Keeps a candidate of CondoBrief-v0 if it reaches a bar"),
+    "move-before-last": Entry("rules.fbs:MoveBeforeLast", "Names the designer's move before last"),
+    "count-table": Entry("rules.fbs:CountTable", "Names what most often followed the latest five moves"),
+    "best-seen": Entry("rules.nearest:BestSeen", "Builds the best of 1,000 random designs of Shading-v0"),
+    "nearest-brief": Entry(
+        "rules.nearest:NearestBrief", "The best room of the nearest of 60 training briefs"
+    ),
     "enumeration": Entry("search.sampling:enumeration", "Every design, in shuffled order"),
     "random-search": Entry("search.sampling:random_search", "Random designs, none twice"),
     "hill-climbing": Entry("search.local:hill_climbing", "Steepest ascent with restarts"),

@@ -8,6 +8,7 @@ from design_agents.agent import Env
 from design_agents.specialist import Specialist
 from design_envs.condo.designs import pareto_designs
 from design_envs.condo.tasks.actions import FORWARD
+from design_envs.condo.tasks.base import CatalogueTask
 from design_envs.condo.tasks.mo_condo import MOCondo
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.shading.tasks.mo_shading import MOShading
@@ -39,7 +40,7 @@ class FrontOracle(Specialist):
 
     def _towards(self, observations: Array, goals: Ints) -> Array:
         if isinstance(self.task, MOCondo):
-            return _assemble(self.task, observations, goals)
+            return assemble(self.task, observations, goals)
         return _edit(self.task, observations, goals)
 
 
@@ -52,13 +53,13 @@ def _front_designs(task: MOCondo | MOShading) -> Ints:
     return designs
 
 
-def _kept(task: MOCondo, choices: Ints, goals: Ints) -> Ints:
+def _kept(task: CatalogueTask, choices: Ints, goals: Ints) -> Ints:
     """How many components, from the first on, hold the goal's option."""
     right = (choices > 0) & (task.catalogue.starts[:-1] + choices - 1 == goals)
     return np.asarray(right.cumprod(axis=1).sum(axis=1))
 
 
-def _assemble(task: MOCondo, choices: Ints, goals: Ints) -> Array:
+def assemble(task: CatalogueTask, choices: Ints, goals: Ints) -> Array:
     """Go back to the first wrong option, swap it until it is the goal's, then go on, or finish."""
     held, kept = np.count_nonzero(choices, axis=1), _kept(task, choices, goals)
     swap, end, back = task.action_names.index("W"), task.action_names.index("E"), FORWARD + 1

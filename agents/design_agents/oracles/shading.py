@@ -21,6 +21,7 @@ class FixedSetting(Agent):
 
     defaults: ClassVar[dict[str, Any]] = PAPER_SETTING
     learns = False
+    rule = True
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
