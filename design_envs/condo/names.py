@@ -2,10 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from design_envs.tables import name_key
+from design_envs.tables import name_key, split_brackets
+from design_envs.tables.units import is_unit
 
 IGNORED = 0.0
 _LESS = r"min|minimi[sz]e|(?:low|lower|less)_is_better|↓"
@@ -16,16 +17,24 @@ _BETTER_LOW = re.compile(
     r"cost|price|time_on_market|tom(_change)?|fossil_fuel|ffc|(global_)?warming|gwp|ozone|odp"
     r"|(embodied_)?carbon|co2e?|emissions"
 )
-_BRACKETS = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
-_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
+# The modules of a building's life in EN 15978, such as A1-A3, B6 and D.
+STAGES = re.compile(r"(?:modules?[ _])?(?:[a-d]\d?\b[-–+,&/ _]*)+\d?", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
-    """The parts of a column name such as "Cost [CA$] (min)"."""
+    """The parts of a column name such as "Carbon (A1-A3) [kg] (min)"."""
 
     name: str
     unit: str
     direction: float | None
+    remarks: tuple[str, ...] = ()  # what else stands in brackets
+    reason: str = "by the header"  # where the direction came from
+
+    @property
+    def full_name(self) -> str:
+        """The name with what tells it from a namesake."""
+        remarks = " ".join(self.remarks) or self.unit
+        return name_key(f"{self.name} ({remarks})") if remarks else self.name
 
 
 def label_key(label: str) -> str:
@@ -40,14 +49,30 @@ def direction_of(word: str) -> float | None:
 
 def read_heading(text: str) -> Heading:
     """Split a column name. The last direction in brackets counts, so "time (min) (max)" is in minutes."""
-    text = text.translate(_FULL_WIDTH)
-    notes = [(round_ or square).strip() for round_, square in _BRACKETS.findall(text)]
-    name = _BRACKETS.sub(" ", text).strip()
+    name, remarks = split_brackets(text)
     if name.endswith(("↓", "↑")):
-        name, notes = name[:-1], [*notes, name[-1]]
-    stated = [place for place, note in enumerate(notes) if direction_of(note) is not None]
-    direction = direction_of(notes.pop(stated[-1])) if stated else None
-    return Heading(name_key(name), " ".join(notes), direction)
+        name, remarks = name[:-1], [*remarks, f"({name[-1]})"]
+    stated = [place for place, remark in enumerate(remarks) if direction_of(remark[1:-1]) is not None]
+    direction = direction_of(remarks.pop(stated[-1])[1:-1]) if stated else None
+    inside = [remark[1:-1].strip() for remark in remarks]
+    square = [own for own, remark in zip(inside, remarks, strict=True) if remark[0] == "["]
+    last_word = re.split(r"[\s_]+", name.strip())[1:][-1:]  # as in embodied_kgCO2e
+    units = [
+        *filter(is_unit, square + inside),
+        *(own for own in square if not STAGES.fullmatch(own)),
+        *(word for word in last_word if len(word) > 2 and is_unit(word)),
+    ]
+    unit = units[0] if units else ""
+    return Heading(name_key(name), unit, direction, tuple(own for own in inside if own != unit))
+
+
+def metrics_called(name: str, metrics: Sequence[str]) -> list[int]:
+    """The places of the metrics that a user may mean, who adds or leaves out what stands in brackets."""
+    heading = read_heading(name)
+    for key in (name_key(name), heading.full_name, heading.name):
+        if key in metrics:
+            return [metrics.index(key)]
+    return [place for place, metric in enumerate(metrics) if read_heading(metric).name == heading.name]
 
 
 def usual_direction(metric: str) -> float | None:

@@ -1,39 +1,70 @@
 """Read a catalogue from a CSV file or a workbook, with a row an option."""
 
 import contextlib
+import itertools
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from design_envs.condo.catalogue import FAMILIARITY, Catalogue
-from design_envs.condo.names import IGNORED, Heading, direction_of, label_key, read_heading, usual_direction
+from design_envs.condo.metrics import MAX_FIGURE, read_metrics
+from design_envs.condo.names import IGNORED, Heading, direction_of, label_key, read_heading
 from design_envs.condo.relations import read_exclusions, read_listings, smoothed_occurrence
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.typed import typed
-from design_envs.tables import NoHeaderError, Table, is_workbook, name_key, read_table, sheet_names
+from design_envs.tables import (
+    ColumnUse,
+    NoHeaderError,
+    Table,
+    describe_columns,
+    find_summaries,
+    is_error,
+    is_workbook,
+    listed,
+    name_key,
+    read_table,
+    sheet_names,
+)
 
 MAX_OPTIONS = 1_000_000
-MAX_METRICS = 100
-MAX_FIGURE = 1e100
 LISTINGS, EXCLUSIONS = "listings", "exclusions"
 _COMPONENT = ("component", "components", "category")
 _OPTION = ("option", "options", "alternative", "state")
 _OCCURRENCE = ("occurrence", "occurrences", "occ")
-_TOTALS = {"total", "totals", "subtotal", "grand_total", "sum"}
+_TOTAL = re.compile(r"(?:\W*\b(?:totals?|sum|for|of)\b)+\W*")
 
 
 @typed
 def read_catalogue(
-    path: str | Path, listings: str | Path | None = None, exclusions: str | Path | None = None
+    path: str | Path,
+    listings: str | Path | None = None,
+    exclusions: str | Path | None = None,
+    wanted: Collection[str] | None = None,
 ) -> Catalogue:
-    """Read a catalogue. A workbook may hold the two other tables as sheets "listings" and "exclusions"."""
-    sheets = list(map(name_key, sheet_names(path))) if is_workbook(path) else []
-    return with_tables(
-        catalogue_of(_main_table(path, sheets)),
-        listings or (path if LISTINGS in sheets else None),
-        exclusions or (path if EXCLUSIONS in sheets else None),
-    )
+    """Read a catalogue from a file.
+
+    Args:
+        path: A CSV file or a workbook. A workbook may hold the two other tables, as sheets of their names.
+        listings: A table of built projects, from which occurrence is counted.
+        exclusions: A table of pairs of options that cannot be combined.
+        wanted: The metrics that will count. Any other column that cannot be read is then left out with a
+            note. By default all count, and such a column is an error.
+
+    Returns:
+        The catalogue. Its `notes` say how the files were read.
+    """
+    sheets = {name_key(name): name for name in sheet_names(path)} if is_workbook(path) else {}
+    sheet, table = _main_table(path, list(sheets))
+    catalogue = catalogue_of(table, wanted)
+    listings = listings or (path if LISTINGS in sheets else None)
+    exclusions = exclusions or (path if EXCLUSIONS in sheets else None)
+    read = (sheet, LISTINGS * (listings == path), EXCLUSIONS * (exclusions == path))
+    if others := [repr(name) for key, name in sheets.items() if key not in read]:
+        catalogue = _noting(catalogue, f"Other sheets, which were not read: {listed(others)}.")
+    return with_tables(catalogue, listings, exclusions)
 
 
 def with_tables(
@@ -43,12 +74,19 @@ def with_tables(
     if exclusions is not None:
         pairs = read_exclusions(catalogue, exclusions, _sheet(exclusions, EXCLUSIONS))
         catalogue = replace(catalogue, exclusions=np.unique(np.vstack([catalogue.exclusions, pairs]), axis=0))
+        catalogue = _noting(catalogue, f"Excluded pairs, from {exclusions}: {len(pairs):,}.")
     if listings is not None:
-        projects = read_listings(catalogue, listings, _sheet(listings, LISTINGS))
+        projects, notes = read_listings(catalogue, listings, _sheet(listings, LISTINGS))
         if len(projects):
             catalogue = replace(catalogue, listings=projects)
             catalogue = with_occurrence(catalogue, smoothed_occurrence(catalogue))
+            counted = f"Projects that occurrence is counted from, in {listings}: {len(projects):,}."
+            catalogue = _noting(catalogue, counted, *notes)
     return catalogue
+
+
+def _noting(catalogue: Catalogue, *notes: str) -> Catalogue:
+    return replace(catalogue, notes=(*catalogue.notes, *notes))
 
 
 def with_occurrence(catalogue: Catalogue, occurrence: Floats) -> Catalogue:
@@ -68,14 +106,14 @@ def _sheet(path: str | Path, name: str) -> str | None:
     return name if is_workbook(path) and name in map(name_key, sheet_names(path)) else None
 
 
-def _main_table(path: str | Path, sheets: list[str]) -> Table:
+def _main_table(path: str | Path, sheets: list[str]) -> tuple[str, Table]:
     def is_header(keys: list[str]) -> bool:
         return not set(keys).isdisjoint(_COMPONENT) and not set(keys).isdisjoint(_OPTION)
 
     for sheet in sheets or [""]:
         if sheet not in (LISTINGS, EXCLUSIONS):
             with contextlib.suppress(NoHeaderError):
-                return read_table(path, is_header, sheet=sheet or None)
+                return sheet, read_table(path, is_header, sheet=sheet or None)
     raise ValueError(f"{path} is no catalogue: it needs a header with 'component', 'option' and the metrics")
 
 
@@ -92,35 +130,72 @@ def _split_directions(table: Table) -> tuple[Table, list[Heading]]:
     for row, labels in enumerate(zip(_labels(table, _COMPONENT), _labels(table, _OPTION), strict=True)):
         if all(labels):
             continue
-        label = label_key("".join(labels).rstrip(":"))
-        ways = [direction_of(cells[row]) for cells in table.columns] if label in ("", "direction") else []
-        for place, way in enumerate(ways):
-            if way is not None:
-                headings[place] = headings[place]._replace(direction=way)
-        kept[row] = label not in _TOTALS and all(way is None for way in ways)
-    if not kept.any():
-        raise ValueError(f"{table.source} has a header but no options")
+        if label_key("".join(labels).rstrip(":")) not in ("", "direction"):
+            continue
+        for place, cells in enumerate(table.columns):
+            if (way := direction_of(cells[row])) is not None:
+                headings[place] = headings[place]._replace(direction=way, reason="by the row of directions")
+                kept[row] = False
     return table.take(kept), headings
 
 
-def catalogue_of(table: Table) -> Catalogue:
+def _without_summaries(table: Table, labels: list[int], notes: list[str]) -> Table:
+    components = list(itertools.accumulate(table.text(labels[0]), lambda above, own: own or above))
+    _, groups = np.unique(np.array([name.casefold() for name in components], object), return_inverse=True)
+    summaries = find_summaries(table, labels, groups)
+    for row, label in summaries.doubtful.items():
+        if _TOTAL.fullmatch(label.casefold().replace(components[row].casefold(), " total ")):
+            raise ValueError(
+                f"{table.where(row)}: {label!r} may be an option or a total, and its figures are not the "
+                "sums of the others; delete the row, or rename the option"
+            )
+    notes += summaries.notes
+    if doubtful := list(map(repr, dict.fromkeys(summaries.doubtful.values()))):
+        notes.append(f"Kept, since their figures do not sum up other rows: {listed(doubtful)}.")
+    return table.take(~summaries.rows)
+
+
+def catalogue_of(table: Table, wanted: Collection[str] | None = None) -> Catalogue:
+    """The catalogue in a table that has a column of components and one of options."""
+    labels, notes = [table.find(*_COMPONENT) or 0, table.find(*_OPTION) or 0], list[str]()
     table, headings = _split_directions(table)
+    table = _without_summaries(table, labels, notes)
+    if not len(table):
+        raise ValueError(f"{table.source} has a header but no options")
+    shares = [
+        place for place, own in enumerate(headings) if own.name in _OCCURRENCE and own.direction != IGNORED
+    ]
+    if len(shares) > 1:
+        raise ValueError(f"{table.source} has two columns of occurrence; remove one")
+    for place in labels + shares:
+        if broken := next(filter(is_error, table.text(place)), None):
+            raise table.error(place, broken)
     components, owners = _components(table)
-    metrics = _metrics(table, headings)
-    order = np.argsort(owners, kind="stable")
-    options = _labels(table, _OPTION)
-    sizes = np.bincount(owners)
+    others = {place: own for place, own in enumerate(headings) if place not in labels + shares}
+    metrics = read_metrics(table, others, wanted, notes)
+    occurrence = _occurrence(table, shares[0], owners) if shares else None
+
+    uses = [ColumnUse(table.names[labels[0]], "Components"), ColumnUse(table.names[labels[1]], "Options")]
+    for own, _ in metrics.values():
+        uses.append(ColumnUse(own.name, "Maximised" if own.direction == 1 else "Minimised", own.reason))
+    if occurrence is not None:
+        uses.append(ColumnUse(FAMILIARITY, "Maximised", f"the column {table.names[shares[0]]}"))
+    uses += [
+        ColumnUse(table.names[own] or f"column {own + 1}", "Not used") for own in others if own not in metrics
+    ]
+
+    order, options, sizes = np.argsort(owners, kind="stable"), table.text(labels[1]), np.bincount(owners)
     catalogue = Catalogue(
         components=components,
         options=tuple(options[row] for row in order),
         starts=np.concatenate([[0], np.cumsum(sizes)]),
         occurrence=1 / sizes[owners[order]],
-        metrics=tuple(heading.name for heading in metrics.values()),
-        figures=np.column_stack([_figures(table, place) for place in metrics])[order],
-        directions=np.array([heading.direction for heading in metrics.values()]),
-        units=tuple(heading.unit for heading in metrics.values()),
+        metrics=tuple(own.name for own, _ in metrics.values()),
+        figures=np.column_stack([figures for _, figures in metrics.values()])[order],
+        directions=np.array([own.direction for own, _ in metrics.values()]),
+        units=tuple(own.unit for own, _ in metrics.values()),
+        notes=(describe_columns(table.source, uses), *notes),
     )
-    occurrence = _occurrence(table, headings, owners)
     return catalogue if occurrence is None else with_occurrence(catalogue, occurrence[order])
 
 
@@ -146,54 +221,15 @@ def _components(table: Table) -> tuple[tuple[str, ...], Ints]:
     return tuple(label for _, label in components.values()), np.array(owners)
 
 
-def _metrics(table: Table, headings: list[Heading]) -> dict[int, Heading]:
-    """The columns that are metrics. Other text is left alone, but a number never is without a word."""
-    metrics: dict[int, Heading] = {}
-    labels = (table.find(*_COMPONENT), table.find(*_OPTION))
-    for place, heading in enumerate(headings):
-        way = usual_direction(heading.name) if heading.direction is None else heading.direction
-        if place in labels or heading.name in _OCCURRENCE or way == IGNORED:
-            continue
-        if way is None and not table.is_numeric(place):
-            continue
-        column = f"{table.source}, column {table.names[place] or place + 1!r}"
-        if way is None or not heading.name:
-            name = heading.name if heading.name.isidentifier() else "NAME"
-            raise ValueError(
-                f"{column}: say which way is better, by calling it '{name} (min)' or '{name} (max)', "
-                f"or leave it out with '{name} (ignore)'"
-            )
-        if heading.name == FAMILIARITY or any(heading.name == other.name for other in metrics.values()):
-            raise ValueError(f"{column}: the name {heading.name!r} is taken by another metric; rename it")
-        metrics[place] = heading._replace(direction=way)
-    if not 0 < len(metrics) <= MAX_METRICS:
-        raise ValueError(f"{table.source} needs 1 to {MAX_METRICS} metrics, in columns such as 'cost (min)'")
-    return metrics
-
-
-def _figures(table: Table, place: int) -> Floats:
-    figures = table.numbers(place)
-    if abs(figures[row := int(np.abs(figures).argmax())]) > MAX_FIGURE:
-        raise ValueError(f"{table.where(row, place)}: {figures[row]:g} is past the limit of {MAX_FIGURE:g}")
-    return figures
-
-
-def _occurrence(table: Table, headings: list[Heading], owners: Ints) -> Floats | None:
+def _occurrence(table: Table, place: int, owners: Ints) -> Floats | None:
     """Shares as they are given, and counts as shares. A component with only blanks has equal shares."""
-    places = [
-        place
-        for place, heading in enumerate(headings)
-        if heading.name in _OCCURRENCE and heading.direction != IGNORED
-    ]
-    if len(places) > 1:
-        raise ValueError(f"{table.source} has two columns of occurrence; remove one")
-    if not places or np.isnan(given := table.numbers(places[0], missing=True)).all():
+    if np.isnan(given := table.numbers(place, missing=True)).all():
         return None
     totals = np.bincount(owners, np.nan_to_num(given, posinf=0))[owners]
     wrong = np.flatnonzero((np.isnan(given) & (totals > 0)) | (given < 0) | (given > MAX_FIGURE))
     if len(wrong):
         raise ValueError(
-            f"{table.where(wrong[0], places[0])}: the cell needs a share or a count, from 0 up, "
+            f"{table.where(wrong[0], place)}: the cell needs a share or a count, from 0 up, "
             "unless the whole component's cells are blank"
         )
     shares = given / np.where(totals > 0, totals, 1) if np.nanmax(given) > 1 else given

@@ -7,7 +7,7 @@ import numpy as np
 from design_envs.condo.catalogue import UNKNOWN, Catalogue
 from design_envs.condo.names import hint, label_key
 from design_envs.core.arrays import Floats, Ints
-from design_envs.tables import NoHeaderError, Table, read_table
+from design_envs.tables import NoHeaderError, Table, is_error, is_summary, read_table
 
 EXCLUSION_HEADER = ("component", "option", "other_component", "other_option")
 # Smoothing: as if this many more projects had been listed, whose options follow the prior.
@@ -15,8 +15,8 @@ IMAGINED_PROJECTS = 1.0
 _NOT_KNOWN = ("", "n/a", "na", "-", "?", "unknown")
 
 
-def read_listings(catalogue: Catalogue, path: str | Path, sheet: str | None) -> Ints:
-    """Projects × components, from a table with a column a component and an option in each cell."""
+def read_listings(catalogue: Catalogue, path: str | Path, sheet: str | None) -> tuple[Ints, list[str]]:
+    """Projects × components, from a table with a column a component, and notes on what was left out."""
     keys = list(map(label_key, catalogue.components))
     wanted = set(keys)
 
@@ -34,8 +34,17 @@ def read_listings(catalogue: Catalogue, path: str | Path, sheet: str | None) -> 
     for place, key in enumerate(map(label_key, table.names)):
         if places.setdefault(key, place) != place and key in wanted:
             raise ValueError(f"{table.source}: two columns are called {table.names[place]!r}; remove one")
+    known_options = _options_by_key(catalogue)
+    names = {key for options in known_options for key in options}
+    last = len(table)
+    while last and is_summary(label := table.columns[0][last - 1]) and label_key(label) not in names:
+        if label_key(table.columns[len(table.names) - 1][last - 1]) in names:
+            break
+        last -= 1
+    notes = [f"Left out as totals: {table.where(last)} and below."] if last < len(table) else []
+    table = table.take(np.arange(last))
     projects = np.full((len(table), len(keys)), UNKNOWN)
-    for component, options in enumerate(_options_by_key(catalogue)):
+    for component, options in enumerate(known_options):
         if keys[component] in places:
             projects[:, component] = _listed_options(table, places[keys[component]], options)
         elif len(options) > 1:
@@ -45,8 +54,7 @@ def read_listings(catalogue: Catalogue, path: str | Path, sheet: str | None) -> 
             )
     if not len(projects) and sheet is None:
         raise ValueError(f"{table.source} has a header but no listings")
-    known: Ints = projects[(projects != UNKNOWN).any(axis=1)]
-    return known
+    return projects[(projects != UNKNOWN).any(axis=1)], notes
 
 
 def smoothed_occurrence(catalogue: Catalogue) -> Floats:
@@ -105,16 +113,16 @@ def _options_by_key(catalogue: Catalogue) -> list[dict[str, int]]:
     return found
 
 
-def _listed_options(table: Table, place: int, options: dict[str, int]) -> list[int]:
-    cells = table.text(place)
+def _listed_options(table: Table, place: int, options: dict[str, int]) -> Ints:
+    cells, rows = table.distinct(place)
     meanings = dict.fromkeys(_NOT_KNOWN, UNKNOWN) | options
-    found = {}
-    for cell in dict.fromkeys(cells):
+    for cell in cells:
+        if is_error(cell):
+            raise table.error(place, cell)
         if label_key(cell) not in meanings:
-            where = table.where(cells.index(cell), place)
+            where = table.where(table.text(place).index(cell), place)
             raise ValueError(f"{where}: the catalogue has no option {cell!r} here{hint(cell, options)}")
-        found[cell] = meanings[label_key(cell)]
-    return [found[cell] for cell in cells]
+    return np.array([meanings[label_key(cell)] for cell in cells], np.int64)[rows]
 
 
 def _named_options(catalogue: Catalogue, table: Table, place: int, owner_column: list[int]) -> list[int]:

@@ -2,7 +2,8 @@
 
 import csv
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,18 +33,31 @@ def edmonton() -> Catalogue:
     # Not through read_table, since a default environment does not import pandas.
     names, *rows = csv.reader(Path(__file__).with_name("edmonton.csv").read_text("utf-8").splitlines())
     table = table_of_columns("edmonton", names, list(np.array(rows, object).T), np.arange(len(rows)) + 2)
-    return catalogue_of(table)
+    return replace(catalogue_of(table), notes=())
 
 
 @typed
 def load_catalogue(
-    source: Source = "edmonton", listings: str | Path | None = None, exclusions: str | Path | None = None
+    source: Source = "edmonton",
+    listings: str | Path | None = None,
+    exclusions: str | Path | None = None,
+    wanted: Collection[str] | None = None,
 ) -> Catalogue:
-    """A catalogue, with the listings and exclusions in two further files if they are given.
+    """Get a built-in catalogue, a synthetic one, or your own.
 
     Args:
         source: "edmonton"; a synthetic level, "easy", "medium" or "hard"; a CSV file or a workbook; the
             arguments of `synthetic_catalogue` as a dict; or a `Catalogue`.
+        listings: A table of built projects, from which occurrence is counted.
+        exclusions: A table of pairs of options that cannot be combined.
+        wanted: The metrics that will count. Any other column of a file that cannot be read is then left
+            out with a note. By default all count, and such a column is an error.
+
+    Returns:
+        The catalogue. For a file, its `notes` say how it was read.
+
+    Example:
+        `load_catalogue("house.csv", exclusions="exclusions.csv").metrics`
     """
     if isinstance(source, str) and source.lower() in ("edmonton", *LEVELS):
         source = LEVELS.get(source.lower()) or edmonton()
@@ -58,4 +72,4 @@ def load_catalogue(
             f"no file is called {str(source)!r}, and "
             f"the built-in catalogues are edmonton, {', '.join(LEVELS)}"
         )
-    return read_catalogue(source, listings, exclusions)
+    return read_catalogue(source, listings, exclusions, wanted)

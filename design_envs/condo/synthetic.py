@@ -28,6 +28,9 @@ def synthetic_catalogue(
         seed: The same seed gives the same catalogue.
         exclusions: About how many excluded pairs there are for each option. None of them touches the
             cheapest design, so that there always is a design.
+
+    Returns:
+        A catalogue with the metrics cost, carbon, energy, durability, comfort and familiarity.
     """
     if min(components, options) < 1 or components * options > MAX_OPTIONS:
         raise ValueError(f"a catalogue has 1 to {MAX_OPTIONS:,} options, not {components} × {options}")

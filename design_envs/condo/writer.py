@@ -15,10 +15,15 @@ Sheet = tuple[Sequence[str], list[list[object]]]
 
 @typed
 def write_catalogue(catalogue: Catalogue, path: str | Path) -> list[Path]:
-    """Write a catalogue to new files, and return them.
+    """Write a catalogue to new files, in the form that `read_catalogue` takes.
 
-    An .xlsx file has three sheets. Beside NAME.csv, NAME-listings.csv and NAME-exclusions.csv are
-    written if the catalogue has any.
+    Args:
+        catalogue: The catalogue.
+        path: An .xlsx file, which gets three sheets, or NAME.csv. Beside that, NAME-listings.csv and
+            NAME-exclusions.csv are written if the catalogue has any.
+
+    Returns:
+        The files written. If one exists already, none is written, and FileExistsError is raised.
     """
     target = Path(path)
     sheets = {"catalogue": _options(catalogue), LISTINGS: _listings(catalogue), EXCLUSIONS: _pairs(catalogue)}

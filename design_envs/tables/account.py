@@ -41,6 +41,14 @@ def describe_columns(source: str, uses: Iterable[ColumnUse]) -> str:
 
 
 def listed(names: Sequence[str], most: int = _NAMED) -> str:
-    """Some names, and a count of the rest."""
-    shown = ", ".join(name[:60] for name in names[:most])
+    """List names for a message.
+
+    Args:
+        names: All of them.
+        most: How many to show.
+
+    Returns:
+        Such as "a, b and 7 more".
+    """
+    shown = ", ".join(name[:90] for name in names[:most])
     return shown + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -88,7 +88,7 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
         rows[_computed(table, unsettled, ordinary, runs)] = True
     names = {row: table.columns[place][row] for row, (place, _) in found.items()}
     left = [f"{names[row]!r} (line {table.lines[row]})" for row in sorted(names) if rows[row]]
-    doubtful = {row: names[row] for row, (_, match) in found.items() if not rows[row] and _is_whole(match)}
+    doubtful = {row: names[row] for row in names if not rows[row] and is_summary(names[row])}
     return Summaries(rows, doubtful, [f"Left out as totals or averages: {listed(left)}."] * bool(left))
 
 

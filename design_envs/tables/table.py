@@ -19,10 +19,22 @@ from design_envs.tables.units import in_base_unit, is_unit
 from design_envs.tables.writing import unguarded
 
 NO_VALUE = "#NO VALUE"  # stands before a formula that a workbook holds without its result
-ERROR = re.compile(rf"#(?:N/A|NAME\?|[A-Z/0]+!|{NO_VALUE[1:]} =.*)|Err:5\d\d", re.DOTALL)
+_ERROR = re.compile(rf"#(?:N/A|NAME\?|[A-Z/0]+!|{NO_VALUE[1:]} =.*)|Err:5\d\d", re.DOTALL)
 _MISSING = {word.casefold() for word in MISSING}
 _INFINITE = {"inf", "+inf", "-inf", "infinity", "-infinity"}
 _SAMPLED_ROWS = 100
+
+
+def is_error(cell: str) -> bool:
+    """Tell whether a spreadsheet failed to compute a cell.
+
+    Args:
+        cell: The cell's text.
+
+    Returns:
+        True for such as "#REF!", and for a formula that was saved without its value.
+    """
+    return bool(_ERROR.fullmatch(cell))
 
 
 class Cells:
@@ -116,7 +128,7 @@ class Table:
         place = self._place(column)
         return f"{line}, column {place + 1 if self.private or not self.names[place] else self.names[place]!r}"
 
-    def is_numeric(self, column: int | str, skip: Callable[[str], object] = ERROR.fullmatch) -> bool:
+    def is_numeric(self, column: int | str, skip: Callable[[str], object] = is_error) -> bool:
         """Whether at least half of a column's first cells are numbers, apart from blanks and `skip`."""
         place = self._place(column)
         if (plain := self.plain[place]) is not None:
@@ -181,7 +193,7 @@ class Table:
         """The error for a cell that is no number, or has another `problem`. It names the line and column."""
         if cell.startswith(NO_VALUE):
             problem = "is a formula with no stored value; open the workbook in a spreadsheet and save it"
-        elif ERROR.fullmatch(cell):
+        elif is_error(cell):
             problem = "is a spreadsheet's error value; mend its formula"
         problem = problem or ("is not a number" if cell else "is empty, and needs a number")
         shown = repr(cell.removeprefix(f"{NO_VALUE} ")[:60]) if cell and not self.private else "the cell"

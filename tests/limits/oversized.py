@@ -173,10 +173,10 @@ CASES = {
     "design_envs.condo.catalogue.MAX_COMPONENTS": [
         lambda n: make("Condo", catalogue={"components": n + 1, "options": 1})
     ],
-    "design_envs.condo.reader.MAX_METRICS": [
+    "design_envs.condo.metrics.MAX_METRICS": [
         lambda n: catalogue(",".join(f"m{k} (min)" for k in range(n + 1)), "a,b" + ",1" * (n + 1))
     ],
-    "design_envs.condo.reader.MAX_FIGURE": [lambda n: catalogue("cost", f"a,b,{2 * n}")],
+    "design_envs.condo.metrics.MAX_FIGURE": [lambda n: catalogue("cost", f"a,b,{2 * n}")],
     "design_benchmarks.condo.selection.selection.MAX_TOP": [lambda n: call(select, top=n + 1)],
     "design_envs.fbs.scheme.MAX_STAGES": [
         lambda n: rules(n + 1, n + 1),

@@ -47,25 +47,19 @@ def select_command(
     """Find the best designs of a catalogue, and the trade-offs around them."""
     from design_benchmarks.condo import select
     from design_benchmarks.condo.selection.report import blocks, write_pareto
+    from design_benchmarks.condo.selection.selection import wanted_metrics
     from design_envs.condo import load_catalogue, write_catalogue
 
-    loaded = load_catalogue(catalogue, listings, exclusions)
+    weights, limits = _assignments("--weight", weight) or None, _assignments("--limit", limit)
+    most = None if budget is None else _number("--budget", budget)
+    loaded = load_catalogue(catalogue, listings, exclusions, wanted_metrics(weights, most, limits))
     if template is not None:
-        show_result({}, [], write_catalogue(loaded, template), as_json)
+        show_result({}, loaded.notes, write_catalogue(loaded, template), as_json)
         return
     job = Job("select", inputs=[catalogue, listings, exclusions])
     job.claim(named=[ending_in(".csv", "--out", out)])
     with progress_bar("Searching") as progress:
-        found = select(
-            loaded,
-            weights=_assignments("--weight", weight) or None,
-            budget=None if budget is None else _number("--budget", budget),
-            limits=_assignments("--limit", limit),
-            top=top,
-            thorough=thorough,
-            seconds=seconds,
-            progress=progress,
-        )
+        found = select(loaded, weights, most, limits, top, thorough, seconds, progress)
     if out is not None:
         with job.writing():
             write_pareto(found, out)

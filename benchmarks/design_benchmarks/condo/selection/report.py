@@ -17,11 +17,19 @@ Block = str | Note | Table
 def blocks(selection: Selection, catalogue: Catalogue) -> Iterator[Block]:
     """The ranked designs, the runners-up, the weight ranges and the start of the Pareto set."""
     yield _answer(selection)
+    yield from selection.notes[:1]
+    yield from map(Note, selection.notes[1:])
     weights = ", ".join(f"{name} {weight:.3g}" for name, weight in selection.weights.items() if weight)
     yield f"Weights: {weights}."
+    units = dict(zip(catalogue.metrics, catalogue.units, strict=False))
     if any(catalogue.units):
-        units = zip(catalogue.metrics, catalogue.units, strict=True)
-        yield f"Units: {', '.join(f'{name} in {unit}' for name, unit in units if unit)}."
+        yield f"Units: {', '.join(f'{name} in {unit}' for name, unit in units.items() if unit)}."
+    if len(selection.exchange_rates) > 1:
+        first, *others = selection.exchange_rates
+        yield "Exchange rates that these weights imply:"
+        for name in others:
+            rate = f"{_figure(selection.exchange_rates[name])} {units.get(first) or 'unit(s)'} of {first}"
+            yield f"  1 {units.get(name) or 'unit'} of {name} counts as {rate}"
     for name, limit in selection.limits.items():
         side = "at least" if catalogue.directions[catalogue.metric_number(name)] > 0 else "at most"
         yield f"Limit: {name} {side} {limit:,.12g}."

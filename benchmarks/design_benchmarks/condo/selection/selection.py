@@ -1,5 +1,6 @@
 """Answer a brief: weights, a budget and any other limits."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -33,11 +34,12 @@ def select(
     seconds: float = 60.0,
     progress: Progress = silent,
 ) -> Selection:
-    """The best designs of a catalogue. Raises `ImpossibleBriefError` if none is within the limits.
+    """Find the best designs of a catalogue, and the trade-offs around them.
 
     Args:
         catalogue: Anything that `load_catalogue` takes.
-        weights: A weight for each metric that counts. By default all count equally.
+        weights: A weight for each metric that counts. By default all count equally. Metrics of one unit
+            share a scale, so that equal weights make a kilogram equal a kilogram.
         budget: The most that the cost may be.
         limits: The most for a metric that is better low, and the least for one that is better high.
         top: How many designs to rank.
@@ -45,8 +47,17 @@ def select(
             every component and metric. By default, up to 500 options or if the designs can be listed.
         seconds: The most time for one search by the integer program.
         progress: Is told how many parts of the work are done, and how many there are.
+
+    Returns:
+        The ranked designs, each choice's runner-up, the weight ranges and the Pareto set.
+
+    Raises:
+        ImpossibleBriefError: No design is within the limits.
+
+    Example:
+        `select("house.csv", {"carbon": 2, "comfort": 1}, budget=70_000).designs[0].choices`
     """
-    loaded = load_catalogue(catalogue)
+    loaded = load_catalogue(catalogue, wanted=wanted_metrics(weights, budget, limits))
     top = checks.whole_number("top", top, most=MAX_TOP)
     seconds = checks.number("seconds", seconds, 0)
     shares, bounds = loaded.weight_vector(weights), _limits(loaded, budget, limits or {})
@@ -56,7 +67,8 @@ def select(
     total = top + 1 + thorough * (len(loaded.components) + len(loaded.metrics))
     tick = ticker(progress, total)
 
-    merits, ranked = loaded.merits(), list[Ints]()
+    weighed = np.flatnonzero(shares).tolist()
+    merits, ranked = loaded.merits(weighed), list[Ints]()
     gains = merits @ shares
     while len(ranked) < top and (design := solver.best(gains, ranked)) is not None:
         ranked.append(design)
@@ -75,7 +87,7 @@ def select(
             tick()
     else:
         rivals = near_runners_up(loaded, bounds, gains, answer.best)
-    compared = sorted({*np.flatnonzero(shares).tolist(), *bounds})
+    compared = sorted({*weighed, *bounds})
     front = pareto_designs(loaded, compared, bounds)
     complete = front is not None
     if front is None:
@@ -83,6 +95,7 @@ def select(
     progress(total, total)
     return Selection(
         weights=answer.by_metric(shares),
+        exchange_rates=_exchange_rates(loaded, shares),
         limits={loaded.metrics[metric]: limit for metric, limit in bounds.items()},
         method="enumeration" if listed else "integer program",
         proven=solver.proven,
@@ -94,7 +107,26 @@ def select(
         pareto_complete=complete,
         pareto_outcomes=len(np.unique(outcomes(merits[:, compared], front), axis=0)),
         pareto=list(map(answer.design, front[np.argsort(-gains[front].sum(axis=1), kind="stable")])),
+        notes=list(loaded.notes),
     )
+
+
+def wanted_metrics(
+    weights: Mapping[str, float] | None, budget: float | None, limits: Mapping[str, float] | None
+) -> list[str] | None:
+    """The metrics that a brief names, or None if all count."""
+    return None if weights is None else [*weights, *(limits or {}), *["cost"] * (budget is not None)]
+
+
+def _exchange_rates(catalogue: Catalogue, weights: Floats) -> dict[str, float]:
+    """In terms of the cost if it counts, and otherwise of the first metric that does."""
+    weighed = np.flatnonzero(weights).tolist()
+    worth, varies = weights / catalogue.scales(weighed), catalogue.merits().any(axis=0)
+    metrics = [metric for metric in weighed if varies[metric]]
+    with contextlib.suppress(ValueError):
+        cost = catalogue.cost_metric()
+        metrics.sort(key=lambda metric: metric != cost)
+    return {catalogue.metrics[metric]: float(worth[metric] / worth[metrics[0]]) for metric in metrics}
 
 
 def _limits(catalogue: Catalogue, budget: float | None, limits: Mapping[str, float]) -> dict[int, float]:

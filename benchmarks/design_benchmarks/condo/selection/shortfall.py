@@ -9,7 +9,13 @@ from design_envs.condo.designs import signed_limits
 
 
 class Shortfall(NamedTuple):
-    """A limit, and the nearest that a design comes to it."""
+    """A limit, and the nearest that a design comes to it.
+
+    Attributes:
+        metric: The limited metric.
+        limit: The limit.
+        nearest: The figure of the design that comes nearest.
+    """
 
     metric: str
     limit: float
@@ -17,7 +23,12 @@ class Shortfall(NamedTuple):
 
 
 class ImpossibleBriefError(ValueError):
-    """No design meets the brief. `shortfalls` lists the limits in the way."""
+    """No design meets the brief.
+
+    Args:
+        message: The reason, in words.
+        shortfalls: The limits in the way. They are also an attribute.
+    """
 
     def __init__(self, message: str, shortfalls: tuple[Shortfall, ...] = ()) -> None:
         super().__init__(message)
