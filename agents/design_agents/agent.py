@@ -124,7 +124,7 @@ class Agent:
             raise ValueError(
                 f"expected {len(masks)} actions, one an observation, not the shape {actions.shape}"
             )
-        return actions
+        return actions - getattr(self.env.action_space, "start", 0)
 
     def for_brief(self, brief: int) -> Self:
         """The agent that plays episodes of one brief: this one, unless its policy holds for others alone."""

@@ -60,10 +60,17 @@ def optimal_return(model: FiniteModel, horizon: int) -> float:
 
 
 def policy_return(model: FiniteModel, policy: Any, horizon: int, gamma: float = 1.0) -> float:
-    """The exact expected return of a policy over an episode of at most `horizon` steps.
+    """The exact expected return of a policy, from the model's initial distribution.
 
-    `policy` holds an action for each state; or whole numbers, steps × states, where it depends on the
-    time; or floats, states × actions, where it is random.
+    Args:
+        model: The exact model.
+        policy: An action for each state. Or whole numbers, steps × states, for a policy that depends on the
+            time. Or probabilities, states × actions, for one that samples.
+        horizon: The most steps of an episode.
+        gamma: The discount.
+
+    Returns:
+        The expected sum of discounted rewards.
     """
     checks.instance("model", model, FiniteModel)
     horizon, gamma = checks.horizon(horizon), checks.number("gamma", gamma, 0, 1)
@@ -119,9 +126,13 @@ def _follow(
                     weight = here[state]
                 else:
                     continue
+                if weight == 0:  # a forbidden action's reward would make it NaN
+                    continue
                 total += weight * dynamics.rewards[state, action]
                 row = state * n_actions + action
                 for outcome in range(dynamics.row_starts[row], dynamics.row_starts[row + 1]):
                     ahead[dynamics.next_states[outcome]] += gamma * weight * dynamics.going_on[outcome]
         here = ahead
+        if not here.any():
+            break
     return total

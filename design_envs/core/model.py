@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import gymnasium
 import numpy as np
 
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.compiled import kernel
+from design_envs.core.wrappers import changing_wrappers
 
 MAX_STATES = 5_000_000
 MAX_OUTCOMES = 100_000_000
@@ -34,9 +37,11 @@ class Dynamics(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FiniteModel:
-    """Row `state * n_actions + action` holds the outcomes from `row_starts[row]` to `row_starts[row + 1]`.
+    """The exact model of a finite Markov decision process.
 
-    Make one with `from_env`, `from_arrays` or `from_table`, which check it.
+    Make one with `from_env`, `from_arrays`, `from_quantecon` or `from_table`, which check it. Row
+    `state * n_actions + action` holds the outcomes from `row_starts[row]` to `row_starts[row + 1]`. An action
+    whose reward is `-inf` is forbidden, and no planner takes it.
     """
 
     row_starts: Array
@@ -49,10 +54,12 @@ class FiniteModel:
 
     @property
     def n_states(self) -> int:
+        """The number of states."""
         return int(self.rewards.shape[0])
 
     @property
     def n_actions(self) -> int:
+        """The number of actions."""
         return int(self.rewards.shape[1])
 
     @functools.cached_property
@@ -77,9 +84,19 @@ class FiniteModel:
         ends: Bools,
         initial: Any = None,
     ) -> FiniteModel:
-        """Check and keep outcomes, listed row by row. `rewards` has one an outcome, or is states × actions.
+        """Check and keep outcomes that are listed row by row.
 
-        Without `initial`, an episode starts in any state with equal probability.
+        Args:
+            n_actions: The number of actions.
+            row_starts: Where each row's outcomes begin, and where the last row's end.
+            next_states: The next state of each outcome.
+            probabilities: The probability of each outcome.
+            rewards: One for each outcome, or states × actions.
+            ends: Whether each outcome ends the episode.
+            initial: The probability of starting in each state. By default all are equal.
+
+        Returns:
+            The model.
         """
         n_states = (len(row_starts) - 1) // max(n_actions, 1)
         if n_states < 1 or n_actions < 1:
@@ -106,10 +123,13 @@ class FiniteModel:
         rewards = np.array(rewards, np.float64, order="C")
         by_outcome = rewards if rewards.ndim == 1 else None
         if by_outcome is not None:
-            rewards = np.add.reduceat(by_outcome * probabilities, row_starts[:-1]).reshape(-1, n_actions)
+            shares = np.where((probabilities == 0) & (by_outcome == -np.inf), 0, by_outcome) * probabilities
+            rewards = np.add.reduceat(shares, row_starts[:-1]).reshape(-1, n_actions)
         if not np.isfinite(rewards).all():
-            state, action = np.argwhere(~np.isfinite(rewards))[0]
-            raise ValueError(f"the reward of state {state}, action {action} is not finite")
+            for state, action in np.argwhere(~(rewards < np.inf)):
+                raise ValueError(f"the reward of state {state}, action {action} is not finite")
+            for state in np.flatnonzero(rewards.max(axis=1) == -np.inf):
+                raise ValueError(f"state {state} allows no action: give it one that stays there and pays 0")
 
         initial = (
             np.full(n_states, 1 / n_states) if initial is None else checks.numbers("initial", initial).copy()
@@ -122,51 +142,122 @@ class FiniteModel:
 
     @classmethod
     def from_env(cls, env: Any) -> FiniteModel:
-        """The model of one of our finite environments, or of any with a toy-text table `P`."""
+        """The model of an environment. It does not hold the time limit.
+
+        Args:
+            env: One of our finite environments, or any with a toy-text table `P`. `TransformReward` and
+                `ClipReward` are applied to the model. Any other wrapper that may change actions, rewards
+                or the end of an episode is refused.
+
+        Returns:
+            The model, in which states and actions count from 0 wherever their spaces start.
+        """
         if not hasattr(env, "unwrapped"):
             checks.refuse("env", "an environment", env)
         bare = env.unwrapped
         try:
-            if hasattr(bare, "task"):
-                model: FiniteModel = bare.model
-                return model
-            table = bare.P
+            model: FiniteModel = bare.model if hasattr(bare, "state_masks") else cls._from_toy_text(bare)
         except AttributeError as error:
             raise ValueError(f"{bare} has no exact model: {error}") from error
-        return cls.from_table(table, getattr(bare, "initial_state_distrib", None))
+        for wrapper in reversed(changing_wrappers(env)):
+            if type(wrapper) in (gymnasium.wrappers.TransformReward, gymnasium.wrappers.ClipReward):
+                model = model._with_rewards(wrapper.reward)
+            elif type(wrapper).step is not gymnasium.ObservationWrapper.step:
+                raise ValueError(
+                    f"the exact model cannot follow the wrapper {type(wrapper).__name__}: use a learner, or "
+                    "plan on env.unwrapped to leave the wrapper out"
+                )
+        return model
+
+    @classmethod
+    def _from_toy_text(cls, env: Any) -> FiniteModel:
+        from design_envs.core.model_forms import table_outcomes
+
+        table, kind = env.P, type(env)
+        inherited = any(base.__module__.startswith("gymnasium.envs.") for base in kind.__mro__)
+        own_step = inherited and not kind.step.__module__.startswith("gymnasium.envs.")
+        if own_step or getattr(env, "fickle_passenger", False):
+            missing = "what its own step adds" if own_step else "the fickle passenger"
+            raise ValueError(
+                f"the table P of {kind.__name__} lacks {missing}: use a learner, or plan on "
+                "FiniteModel.from_table(env.unwrapped.P) to leave that out"
+            )
+        state, action = (int(getattr(each, "start", 0)) for each in (env.observation_space, env.action_space))
+        outcomes = table_outcomes(table, state, action, int(getattr(env.action_space, "n", 0)))
+        return cls.from_outcomes(*outcomes, getattr(env, "initial_state_distrib", None))
+
+    def _with_rewards(self, transform: Callable[[float], Any]) -> FiniteModel:
+        distinct, places = np.unique(self.rewards_by_outcome(), return_inverse=True)
+        paid, again = (
+            np.array(
+                [transform(reward) if reward > -np.inf else reward for reward in distinct.tolist()], float
+            )
+            for _ in range(2)
+        )
+        if not np.array_equal(paid, again, equal_nan=True):
+            raise ValueError("the reward wrapper gives different results for one reward: use a learner")
+        outcomes = self.row_starts, self.next_states, self.probabilities, paid[places], self.ends
+        return self.from_outcomes(self.n_actions, *outcomes, self.initial)
 
     @classmethod
     def from_table(cls, table: Any, initial: Any = None) -> FiniteModel:
-        """From Gymnasium's toy-text form: `table[state][action]` lists `(probability, next, reward, end)`."""
-        try:
-            counts = [len(table[state]) for state in range(len(table))]
-            rows = [table[state][action] for state, count in enumerate(counts) for action in range(count)]
-            outcomes = np.array([outcome for row in rows for outcome in row], np.float64)
-            probabilities, next_states, rewards, ends = outcomes.reshape(len(outcomes), 4).T
-        except (LookupError, TypeError, ValueError):
-            checks.refuse("table[state][action]", "a list of (probability, next state, reward, end)", table)
-        for state in np.flatnonzero(np.not_equal(counts, n_actions := counts[0] if counts else 0)):
-            raise ValueError(f"state {state} has {counts[state]} actions, and state 0 has {n_actions}")
-        if (next_states != next_states.round()).any():
-            raise ValueError("a next state must be a whole number")
-        row_starts = np.cumsum([0, *map(len, rows)])
-        return cls.from_outcomes(
-            n_actions, row_starts, next_states.astype(np.int64), probabilities, rewards, ends != 0, initial
-        )
+        """Read Gymnasium's toy-text form.
+
+        Args:
+            table: `table[state][action]` lists `(probability, next state, reward, terminated)`. An action
+                that is left out, or has no outcomes, is forbidden.
+            initial: The probability of starting in each state. By default all are equal.
+
+        Returns:
+            The model.
+        """
+        from design_envs.core.model_forms import table_outcomes
+
+        return cls.from_outcomes(*table_outcomes(table), initial)
 
     @classmethod
     def from_arrays(cls, transitions: Any, rewards: Any, initial: Any = None) -> FiniteModel:
-        """From pymdptoolbox's form, dense or sparse.
+        """Read pymdptoolbox's form, dense or sparse.
 
-        `transitions[action]` is a states × states matrix. `rewards` has one entry a state, or is
-        states × actions, or has a states × states matrix for each action.
+        Args:
+            transitions: A states × states matrix for each action. Each row sums to 1.
+            rewards: One for each state; or states × actions; or a states × states matrix for each action.
+                `-inf` forbids an action.
+            initial: The probability of starting in each state. By default all are equal.
+
+        Returns:
+            The model.
+
+        Example:
+            >>> wait, walk = np.eye(2), [[0, 1], [0, 1]]
+            >>> model = FiniteModel.from_arrays([wait, walk], [[0, 7], [0, -np.inf]])
         """
-        from design_envs.core.matrices import outcomes_of
+        from design_envs.core.model_forms import toolbox_outcomes
 
-        return cls.from_outcomes(*outcomes_of(transitions, rewards), initial)
+        return cls.from_outcomes(*toolbox_outcomes(transitions, rewards), initial)
+
+    @classmethod
+    def from_quantecon(
+        cls, R: Any, Q: Any, s_indices: Any = None, a_indices: Any = None, initial: Any = None
+    ) -> FiniteModel:
+        """Read either form of QuantEcon's `DiscreteDP`.
+
+        Args:
+            R: The rewards, states × actions, where `-inf` forbids an action. Or one for each listed pair.
+            Q: The probabilities, states × actions × states. Or pairs × states, dense or sparse.
+            s_indices: The state of each pair. A pair that is not listed is forbidden.
+            a_indices: The action of each pair.
+            initial: The probability of starting in each state. By default all are equal.
+
+        Returns:
+            The model.
+        """
+        from design_envs.core.model_forms import quantecon_outcomes
+
+        return cls.from_outcomes(*quantecon_outcomes(R, Q, s_indices, a_indices), initial)
 
     def to_table(self) -> ToyTextTable:
-        """In Gymnasium's toy-text form."""
+        """The model in Gymnasium's toy-text form, which `from_table` reads."""
         columns = self.probabilities, self.next_states, self.rewards_by_outcome(), self.ends
         outcomes: list[Any] = list(zip(*(column.tolist() for column in columns), strict=True))
         starts, actions = self.row_starts.tolist(), range(self.n_actions)
@@ -174,13 +265,30 @@ class FiniteModel:
         return {state: {action: next(rows) for action in actions} for state in range(self.n_states)}
 
     def to_mdptoolbox(self, dense: bool = False) -> tuple[Any, Floats]:
-        """As pymdptoolbox's `(transitions, reward)`: a matrix an action, and states × actions.
+        """The model in pymdptoolbox's form. Episodes end in one added state, which absorbs and pays nothing.
 
-        If episodes can end, they end in one added state, the last, which absorbs and pays nothing.
+        Args:
+            dense: Give one array, and not a list of sparse matrices.
+
+        Returns:
+            The transitions, a matrix for each action, and the rewards, states × actions.
         """
-        from design_envs.core.matrices import matrices_of
+        from scipy import sparse
 
-        return matrices_of(self, dense)
+        n_actions, added = self.n_actions, int(self.ends.any())
+        size = self.n_states + added
+        if dense and n_actions * size**2 > 3 * MAX_OUTCOMES:
+            raise ModelTooLargeError(f"{size:,} states are too many for dense matrices")
+        targets = np.where(self.ends, self.n_states, self.next_states)
+        rows = np.repeat(np.arange(self.rewards.size), np.diff(self.row_starts))
+        # pymdptoolbox is written for the matrix classes of scipy, not the newer array classes.
+        moves = sparse.csr_matrix((self.probabilities, (rows, targets)), (self.rewards.size, size))
+        absorbing = sparse.eye(added, size, size - 1)
+        matrices = [
+            sparse.vstack([moves[action::n_actions], absorbing], "csr") for action in range(n_actions)
+        ]
+        rewards = np.vstack([self.rewards, np.zeros((added, n_actions))])
+        return (np.array([matrix.toarray() for matrix in matrices]) if dense else matrices), rewards
 
 
 @kernel

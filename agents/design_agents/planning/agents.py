@@ -3,20 +3,22 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
+import gymnasium
 import numpy as np
 
 from design_agents.agent import Agent, Env, Watch
 from design_agents.planning import planners
-from design_agents.planning.plan import MAX_ITERATIONS, TOLERANCE, Plan
+from design_agents.planning.plan import MAX_ITERATIONS, TOLERANCE, Plan, Problem
 from design_agents.planning.toolbox import toolbox_plan
 from design_agents.tabular.worlds import StateNumbers
-from design_agents.wrappers import time_limit
+from design_agents.wrappers import time_limit, unchanged
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.checks import one_of
 from design_envs.core.env import DesignEnv
 from design_envs.core.finite import FiniteTask
 from design_envs.core.host import TaskHost
-from design_envs.core.model import MAX_STATES, FiniteModel
+from design_envs.core.model import MAX_STATES
+from design_envs.core.wrappers import changing_wrappers
 
 
 class Planner(Agent):
@@ -36,12 +38,15 @@ class Planner(Agent):
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
         one_of("backend", self.settings["backend"], ["native", "mdptoolbox"])
-        self._numbers = StateNumbers(env)
+        self._numbers, self._first_action = StateNumbers(env), int(getattr(env.action_space, "start", 0))
         self._plan: Plan | None = None
 
     @classmethod
     def unsuited(cls, env: Env) -> str | None:
         bare = env.unwrapped
+        for wrapper in changing_wrappers(env):
+            if not (isinstance(wrapper, gymnasium.RewardWrapper) and _has_one_model(env)):
+                return f"it cannot plan through the wrapper {type(wrapper).__name__}"
         if isinstance(bare, TaskHost) and isinstance(bare.task, FiniteTask):
             too_large = bare.task.n_states > MAX_STATES
             return f"its model would have over {MAX_STATES:,} states" if too_large else super().unsuited(env)
@@ -50,17 +55,17 @@ class Planner(Agent):
     @property
     def plan(self) -> Plan:
         if self._plan is None:
-            if not self._has_one_model():
+            if not _has_one_model(self.env):
                 raise ValueError("each brief has its own plan: make the environment with briefs=[number]")
             raise ValueError("there is no plan yet: call learn()")
         return self._plan
 
     def train(self, steps: int, watch: Watch) -> None:
-        if self._has_one_model():
-            self._plan = self._solve(FiniteModel.from_env(self.env))
+        if _has_one_model(self.env):
+            self._plan = self._solve(self.env)
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-        return np.asarray(self.plan.policy[self._numbers.of(observations)])
+        return np.asarray(self._first_action + self.plan.policy[self._numbers.of(observations)])
 
     def policy_table(self, env: TaskHost) -> Array:
         own = self._numbers.host
@@ -72,28 +77,26 @@ class Planner(Agent):
         host = self.env.unwrapped
         if not isinstance(host, TaskHost) or host.episodes.brief_pool.tolist() == [brief]:
             return self
-        return type(self)(DesignEnv(**host.arguments(briefs=[brief])), self.seed, **self.settings).learn()
+        if (bare := unchanged(self.env)) is None:
+            raise ValueError("a plan under a wrapper holds for its own brief alone")
+        return type(self)(DesignEnv(**bare.arguments(briefs=[brief])), self.seed, **self.settings).learn()
 
     def weights(self) -> dict[str, Array]:
-        if not self._has_one_model():
+        if not _has_one_model(self.env):
             return {}
         return {name: np.asarray(value) for name, value in vars(self.plan).items() if value is not None}
 
     def set_weights(self, weights: dict[str, Array]) -> None:
-        if self._has_one_model():
+        if _has_one_model(self.env):
             gain = float(weights["gain"]) if "gain" in weights else None
             iterations, converged = int(weights["iterations"]), bool(weights["converged"])
             self._plan = Plan(weights["values"], weights["policy"], iterations, converged, gain)
 
-    def _has_one_model(self) -> bool:
-        bare = self.env.unwrapped
-        return not isinstance(bare, TaskHost) or len(bare.episodes.brief_pool) == 1
-
-    def _solve(self, model: FiniteModel) -> Plan:
+    def _solve(self, problem: Problem) -> Plan:
         settings = dict(self.settings)
         if settings.pop("backend") == "mdptoolbox":
-            return toolbox_plan(self.method, model, **settings)
-        plan: Plan = getattr(planners, self.method)(model, **settings)
+            return toolbox_plan(self.method, problem, **settings)
+        plan: Plan = getattr(planners, self.method)(problem, **settings)
         return plan
 
 
@@ -117,7 +120,7 @@ class BackwardInduction(Planner):
             np.zeros(len(starts), np.int64) if starts.all() else np.where(starts, 0, self._steps + 1)
         )
         steps = np.minimum(self._steps, len(self.plan.policy) - 1)
-        return np.asarray(self.plan.policy[steps, self._numbers.of(observations)], np.int64)
+        return self._first_action + self.plan.policy[steps, self._numbers.of(observations)].astype(np.int64)
 
     def policy_table(self, env: TaskHost) -> Array:
         table = super().policy_table(env)
@@ -143,3 +146,7 @@ class ModifiedPolicyIteration(Planner):
 class RelativeValueIteration(Planner):
     method = "relative_value_iteration"
     defaults: ClassVar[Mapping[str, Any]] = {k: v for k, v in Planner.defaults.items() if k != "gamma"}
+
+
+def _has_one_model(env: Env) -> bool:
+    return not isinstance(env.unwrapped, TaskHost) or len(env.unwrapped.episodes.brief_pool) == 1

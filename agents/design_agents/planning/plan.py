@@ -27,11 +27,23 @@ class ConvergenceWarning(RuntimeWarning):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """What a planner found.
+
+    Attributes:
+        values: The expected discounted return of `policy` from each state. Only backward induction counts
+            a time limit.
+        policy: An action for each state; from backward induction, steps × states. States and actions count
+            from 0, wherever an environment's spaces start.
+        iterations: The number of iterations taken.
+        converged: False if the planner stopped at `max_iterations`. The policy may then not earn `values`.
+        gain: From relative value iteration, the mean reward a step.
+    """
+
     values: Floats
-    policy: Array  # an action a state; from backward induction, steps × states
+    policy: Array
     iterations: int
     converged: bool
-    gain: float | None = None  # from relative value iteration, the mean reward a step
+    gain: float | None = None
 
     def __post_init__(self) -> None:
         if not self.converged:

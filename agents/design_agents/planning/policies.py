@@ -1,43 +1,59 @@
-"""Evaluate a fixed policy, and find one that finishes."""
+"""Evaluate a fixed policy."""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import spsolve
 
+from design_agents.planning.finishing import finishing_actions, resting_actions
 from design_agents.planning.plan import TOLERANCE, Problem, can_centre, checked, model_of, remaining_error
-from design_envs.core.arrays import Bools, Floats, Ints
+from design_envs.core.arrays import Floats, Ints
 from design_envs.core.bellman import action_value
 from design_envs.core.compiled import kernel
-from design_envs.core.model import Dynamics, FiniteModel
+from design_envs.core.model import Dynamics
 
 _MOST_STATES_FOR_ALGEBRA = 2000  # beyond this, factorising can take far longer than sweeping
 _MOST_SWEEPS = 1_000_000
+_SWEEPS_AT_ONCE = 1000  # compiled code does not notice Ctrl-C
+NEVER_FINISHES = "{} goes on paying or costing for ever from state {}, so this needs a gamma below 1"
 
 
 def policy_values(problem: Problem, policy: Any, gamma: float = 0.99, tolerance: float = TOLERANCE) -> Floats:
-    """The value of each state under a policy, which holds an action for each state."""
+    """The value of each state under a fixed policy, without a time limit.
+
+    Args:
+        problem: A `FiniteModel`, or an environment that has one.
+        policy: An action for each state.
+        gamma: The discount. At 1, episodes must end, or reach states that pay nothing ever after.
+        tolerance: The error allowed in each value.
+
+    Returns:
+        The expected discounted return from each state.
+    """
     model, actions, (gamma, tolerance) = model_of(problem), np.asarray(policy), checked(gamma, tolerance)
     fits = actions.shape == (model.n_states,) and actions.dtype.kind in "iu"
     if not fits or actions.min() < 0 or actions.max() >= model.n_actions:
         raise ValueError(f"a policy holds {model.n_states} actions, each from 0 to {model.n_actions - 1}")
+    chain = restrict(model.dynamics, actions.astype(np.int64))
+    for state in np.flatnonzero(chain.rewards == -np.inf):
+        raise ValueError(f"the policy takes action {actions[state]} in state {state}, where it is forbidden")
     if gamma == 1:
         taken = actions[:, None] == np.arange(model.n_actions)
-        if len(stuck := np.flatnonzero(finishing_actions(model, taken) < 0)):
-            raise ValueError(f"the policy never ends from state {stuck[0]}, so it needs a gamma below 1")
-    chain = restrict(model.dynamics, actions.astype(np.int64))
+        resting = resting_actions(model, taken)
+        for state in np.flatnonzero(finishing_actions(model, taken, resting) < 0):
+            raise ValueError(NEVER_FINISHES.format("the policy", state))
+        chain.going_on[np.repeat(resting >= 0, np.diff(chain.row_starts))] = 0
     if model.n_states <= _MOST_STATES_FOR_ALGEBRA:
         moves = sparse.csr_array((chain.going_on, chain.next_states, chain.row_starts), (model.n_states,) * 2)
         system = sparse.identity(model.n_states, format="csr") - gamma * moves
         return np.asarray(spsolve(system, chain.rewards.ravel()))
-    values, error = follow(
-        chain, np.zeros(model.n_states), gamma, can_centre(model, gamma), tolerance, _MOST_SWEEPS
-    )
-    if error > tolerance:
-        raise ValueError(f"the policy's values did not settle in {_MOST_SWEEPS:,} sweeps: lower gamma")
-    return values
+    values, centred = np.zeros(model.n_states), can_centre(model, gamma)
+    for _ in range(_MOST_SWEEPS // _SWEEPS_AT_ONCE):
+        values, error = follow(chain, values, gamma, centred, tolerance, _SWEEPS_AT_ONCE)
+        if error <= tolerance:
+            return values
+    raise ValueError(f"the policy's values did not settle in {_MOST_SWEEPS:,} sweeps: lower gamma")
 
 
 @kernel
@@ -87,21 +103,3 @@ def follow(
     for state in range(len(values) if error <= tolerance else 0):
         values[state] += shift
     return values, error
-
-
-def finishing_actions(model: FiniteModel, permitted: Bools) -> Ints:
-    """For each state, a permitted action that may lead a step nearer the episode's end, or -1 if none does.
-
-    Without a discount, dawdling can tie with progress, and a policy of such ties would never finish.
-    """
-    end = model.n_states
-    rows = np.repeat(np.arange(permitted.size), np.diff(model.row_starts))
-    possible = permitted.ravel()[rows] & (model.probabilities > 0)
-    rows, targets = rows[possible], np.where(model.ends, end, model.next_states)[possible]
-    states, actions = np.divmod(rows, model.n_actions)
-    backwards = sparse.csr_matrix((np.ones(len(rows)), (targets, states)), (end + 1, end + 1))
-    distances = dijkstra(backwards, indices=end, unweighted=True)
-    nearer = distances[targets] < distances[states]
-    found = np.full(end, -1)
-    found[states[nearer]] = actions[nearer]
-    return found
