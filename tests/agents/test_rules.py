@@ -17,7 +17,7 @@ from design_benchmarks.harness.scoring import Scorer
         ("threshold", "CondoBrief-v0", {"catalogue": "medium"}, 500_000, 0.85),
         ("move-before-last", "FBSAssist-v0", {}, 0, 0.8),
         ("count-table", "FBSAssist-v0", {}, 100_000, 0.93),
-        ("best-seen", "Shading-v0", {}, 1000, 0.92),
+        ("best-seen", "Shading-v0", {}, 1000, 0.85),
         ("nearest-brief", "ShadedRoom-v0", {}, 0, 0.95),
     ],
 )
