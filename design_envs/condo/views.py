@@ -4,6 +4,7 @@ import colorsys
 import zlib
 from collections.abc import Sequence
 
+import numpy as np
 from PIL.Image import Image
 
 from design_envs._support.text import printable, short_figure
@@ -56,16 +57,25 @@ def design_picture(catalogue: Catalogue, chosen: Sequence[int | None], caption: 
         name = _option_name(catalogue, chosen, component).replace("_", " ")
         canvas.text(380, y + 7, name, 13, HIGHLIGHT if on_table else INK, room=320)
 
+    _draw_figures(canvas, catalogue, _known(chosen))
+    return canvas.finish()
+
+
+def _draw_figures(canvas: Canvas, catalogue: Catalogue, options: list[int]) -> None:
+    """Each total, between the worst and the best that the components chosen so far could give."""
     canvas.text(450, 262, "worst", 10, MUTED)
     canvas.text(620, 262, "best", 10, MUTED, "rm")
-    merits, totals = (table[_known(chosen)].sum(axis=0) for table in (catalogue.merits(), catalogue.figures))
+    merits, totals = catalogue.merits(), catalogue.figures[options].sum(axis=0)
+    reach = np.maximum.reduceat(merits, catalogue.starts[:-1])[catalogue.component_of[options]].sum(axis=0)
     for row, metric in enumerate(catalogue.metrics[:_ROWS]):
         y = 280 + 24 * row
         canvas.text(350, y, metric.replace("_", " "), 12, room=95)
-        canvas.box(450, y - 5, 170, 10, FAINT)
-        canvas.box(450, y - 5, 170 * merits[row], 10, ACCENT)
+        if reach[row] > 0:
+            canvas.box(450, y - 5, 170, 10, FAINT)
+            canvas.box(450, y - 5, 170 * merits[options, row].sum() / reach[row], 10, ACCENT)
+        else:
+            canvas.text(535, y, "the same for any choice", 10, MUTED, "mm")
         canvas.text(700, y, short_figure(totals[row]), 12, anchor="rm", room=75)
-    return canvas.finish()
 
 
 def _draw_building(

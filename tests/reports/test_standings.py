@@ -86,6 +86,16 @@ def test_the_best_learner_and_those_tied_with_it_are_bold():
     assert [row[0] for row in rows if isinstance(row[1], Best)] == ["ppo", "dqn"]
 
 
+def test_a_large_overview_turns_and_keeps_each_tasks_best():
+    results = [run for n in range(6) for run in runs(f"t{n}", "ppo", [0.5]) + runs(f"t{n}", "mine", [0.6])]
+    for n, agent in enumerate(["dqn", "a2c", "sac", "sarsa"]):
+        results += runs("t0", agent, [0.6 + n / 10])
+    table = tables.compact_overview(Standings(results))
+    assert table.columns == ["Task", "mine", "ppo", "dqn", "a2c", "Best other learner"]
+    assert table.rows[0][-1] == pytest.approx(0.9)
+    assert [Table.style(row[1]) for row in table.rows] == ["", *["best"] * 5]
+
+
 def test_marks_follow_the_runs_on_each_task():
     standings = Standings(PPO + runs("hard", "ppo", [0.5], optimum="bound", baseline=True))
     assert [tables.task_scores(standings, env).rows[0][0] for env in ("x", "hard")] == ["ppo", "ppo°"]

@@ -28,7 +28,9 @@ def _ranking(standings: Standings) -> Iterator[str]:
     digits = digits_to_tell_apart(scores[agent] for agent in told)
     names = {agent: standings.name(agent, tasks) for agent in told}
 
-    where = listed(map(standings.task_names.__getitem__, tasks)) if len(tasks) < 3 else f"{len(tasks)} tasks"
+    total = len(standings.by_task)
+    some = f"all {total} tasks" if len(tasks) == total else f"{len(tasks)} of the {total} tasks"
+    where = listed(map(standings.task_names.__getitem__, tasks)) if len(tasks) < 3 else some
     kind = "learner" if best in standings.learners(tasks[0]) else "agent"
 
     def against(agent: str) -> str:

@@ -40,7 +40,7 @@ _REFERENCES = {
 
 def page_blocks(standings: Standings, notes: Sequence[Note]) -> Iterator[Block]:
     yield answer(standings)
-    yield tables.overview(standings)
+    yield tables.compact_overview(standings)
     yield f"{standings.legend()} {_BOLD}"
     yield from notes
     if standings.boards:

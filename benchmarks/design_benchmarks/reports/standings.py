@@ -109,9 +109,8 @@ class Standings:
         """One colour an agent, shared as little as can be within a task. The first featured one is orange."""
         colours = dict.fromkeys(self.featured[:1], HIGHLIGHT)
         palette = [colour for colour in COLOURS if colour not in colours.values()]
-        for agent in sorted(
-            self.by_agent.keys() - colours, key=lambda a: (not is_learner(self.by_agent[a][0]), a)
-        ):
+        order = sorted((not is_learner(runs[0]), -len(runs), agent) for agent, runs in self.by_agent.items())
+        for agent in [agent for *_, agent in order if agent not in colours]:
             met = {run.agent for env in group(self.by_agent[agent], "env") for run in self.by_task[env]}
             near = collections.Counter(map(colours.get, met))
             used = collections.Counter(colours.values())

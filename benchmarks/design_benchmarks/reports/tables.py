@@ -17,39 +17,47 @@ from design_benchmarks.reports.curves import THRESHOLDS, area_under_curve, steps
 from design_benchmarks.reports.standings import Standings
 from design_benchmarks.reports.statistics import interquartile_mean, optimality_gap
 
-_MOST_YARDSTICKS = 4
+_MOST_TASK_COLUMNS, _MOST_OF_A_KIND = 5, 3
 
 
-def overview(standings: Standings) -> Table:
-    """Agents × tasks of mean scores. Many rules, or many planners, share a row of each task's best."""
+def overview(standings: Standings, most: int | None = None) -> Table:
+    """Agents × tasks of mean scores. Past `most` agents of a kind, the rest share a row of each task's best."""
     scored = standings.book.runs
 
     def row(name: str, agents: Sequence[str]) -> list[Any]:
         cells: list[Any] = [name]
         for env in standings.by_task:
-            score = max(
-                (standings.mean_score(a, env) for a in agents if env in scored.get(a, ())), default=None
-            )
-            if score is None:
+            if scores := {a: standings.mean_score(a, env) for a in agents if env in scored.get(a, ())}:
+                leads = scores.keys() & standings.leaders[env]
+                cells.append((Best if leads else float)(max(scores.values())))
+            else:
                 failed = any(run.failed and run.agent in agents for run in standings.by_task[env])
                 cells.append(Marked("failed") if failed else None)
-            else:
-                cells.append(Best(score) if agents[0] in standings.leaders[env] else score)
         return cells
 
-    ours = {agent: runs[0] for agent, runs in standings.by_agent.items() if agent not in standings.featured}
-    learners = sorted((a for a in ours if is_learner(ours[a])), key=lambda a: -len(scored.get(a, ())))
-    rows = [row(standings.name(agent), [agent]) for agent in [*standings.featured, *learners]]
-    for title, agents in (
-        ("Best rule§", [agent for agent, run in ours.items() if run.rule and not run.reads_model]),
-        ("Best planner*", [agent for agent, run in ours.items() if run.reads_model]),
-    ):
-        many = len(agents) > _MOST_YARDSTICKS
-        rows += [row(title, agents)] if many else [row(standings.name(agent), [agent]) for agent in agents]
-    rows += [row(standings.name("random"), ["random"])] if "random" in ours else []
+    rows = [row(standings.name(agent), [agent]) for agent in standings.featured]
+    kinds: dict[str, list[str]] = {"Best other learner": [], "Best rule§": [], "Best planner*": [], "": []}
+    for agent in sorted(standings.by_agent, key=lambda agent: -len(scored.get(agent, ()))):
+        if agent not in standings.featured:
+            run = standings.by_agent[agent][0]
+            kind = "Best planner*" if run.reads_model else "Best rule§" if run.rule else ""
+            kinds["Best other learner" if is_learner(run) else kind].append(agent)
+    for title, agents in kinds.items():
+        named = len(agents) if most is None or len(agents) <= most else most * (title == "Best other learner")
+        rows += [row(standings.name(agent), [agent]) for agent in agents[:named]]
+        rows += [row(title, agents[named:])] if agents[named:] else []
     columns = [[cell for cell in column if isinstance(cell, float)] for column in zip(*rows, strict=True)]
     digits = digits_to_tell_apart(*columns, most=4)
     return Table("Mean score by agent and task", ["Agent", *standings.task_names.values()], rows, digits)
+
+
+def compact_overview(standings: Standings) -> Table:
+    """The overview as it fits a page: with many tasks, it has a row a task and fewer agents."""
+    if len(standings.by_task) <= _MOST_TASK_COLUMNS:
+        return overview(standings)
+    table = overview(standings, _MOST_OF_A_KIND)
+    (_, *agents), *rows = zip(table.columns, *table.rows, strict=True)
+    return replace(table, columns=["Task", *agents], rows=rows)
 
 
 def leaderboard(standings: Standings, board: Board) -> Table:

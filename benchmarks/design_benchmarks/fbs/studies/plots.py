@@ -9,8 +9,9 @@ from design_benchmarks.fbs.studies.scoring import ROC_GRID
 from design_benchmarks.fbs.studies.transfer import TransferStudy
 from design_benchmarks.page import COLOURS, Panels, figure, label
 from design_envs.core.arrays import Floats
-from design_envs.core.canvas import ACCENT, HIGHLIGHT, MUTED
+from design_envs.core.canvas import ACCENT, HIGHLIGHT, INK, MUTED, PAPER
 from design_envs.fbs.cohort import Cohort
+from design_envs.palette import mixed
 
 MOST_ROC_PANELS = 12
 _MOST_NUMBERED_STAGES = 12
@@ -27,7 +28,7 @@ def heat_map(title: str, cohort: Cohort) -> go.Figure:
     shares = (counts / np.where(totals > 0, totals, np.nan)).round(4)
     heat = go.Heatmap(z=shares.tolist(), x=names, y=names, zmin=0, zmax=1, xgap=1, ygap=1, showscale=False)
     heat.update(
-        colorscale=[[0, "#f6f8f8"], [1, ACCENT]],
+        colorscale=[[0, "#f6f8f8"], [1, mixed(ACCENT, PAPER, 0.35)]],
         customdata=np.dstack(np.broadcast_arrays(counts, totals, cohort.matrix().round(4))).tolist(),
         hoverongaps=False,
         hovertemplate="%{y} → %{x}: %{customdata[0]:,} of %{customdata[1]:,}<br>"
@@ -37,9 +38,11 @@ def heat_map(title: str, cohort: Cohort) -> go.Figure:
         cells = [
             [f"{count / row.sum():.2f}<br>({count})" if count else "" for count in row] for row in counts
         ]
-        heat.update(text=cells, texttemplate="%{text}")
-    plot = figure(title, "next stage", "", 440).add_trace(heat).update_xaxes(type="category", showgrid=False)
-    return plot.update_yaxes(type="category", autorange="reversed", showgrid=False)
+        heat.update(text=cells, texttemplate="%{text}", textfont_color=INK)
+    plot = figure(title, "next stage", "", 440).add_trace(heat)
+    axis = {"type": "category", "showgrid": False, "ticks": "", "tickfont_size": 10}
+    plot.update_layout(margin_r=4).update_xaxes(tickangle=-35, **axis)
+    return plot.update_yaxes(autorange="reversed", **axis)
 
 
 def accuracy_bars(title: str, comparison: Comparison) -> go.Figure:

@@ -18,8 +18,8 @@ from design_envs.condo.sources import edmonton
 TITLE = "The condo paper, reproduced"
 _ACTIONS = (
     "A state is the option on the table. F accepts it and goes forward to the next component, W swaps it for "
-    "another of the same component, B goes back one component, and E ends on the last. In the paper's model "
-    "M1 that is the only way back; in M2, B1 to B5 go back that many components."
+    "another of the same component, B goes back one component, and E accepts it as the last choice. That is "
+    "the paper's model M1. In M2, B1 to B5 go back that many components."
 )
 _METRICS = (
     "Occ is how often an option occurs in the listings, CA$ its cost, and TOM its change to the time on the "
