@@ -1,6 +1,7 @@
 """Every reader of files, beside the library call that parses the same file and checks nothing."""
 
 import json
+import sqlite3
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -92,10 +93,9 @@ def results(path: str) -> None:
 
 
 def journal(path: str) -> None:
-    from design_envs.parametric import load_problem
-    from design_envs.parametric.journal import Journal
+    from design_envs.parametric import Evaluator, load_problem
 
-    Journal(path, load_problem("cuboids")).recover()
+    Evaluator(load_problem("cuboids"), journal=path)
 
 
 def saved_agent(path: str) -> None:
@@ -115,7 +115,7 @@ def pandas(reader: str = "read_csv", **options: Any) -> tuple[str, Callable[[Pat
 
 
 JSON = "json", lambda path: [json.loads(file.read_bytes()) for file in [*path.rglob("*.json")] or [path]]
-JSON_LINES = "json", lambda path: list(map(json.loads, path.read_bytes().splitlines()))
+SQLITE = "sqlite3", lambda path: sqlite3.connect(path).execute("SELECT * FROM results").fetchall()
 TOML = "tomllib", lambda path: tomllib.loads(path.read_text())
 NUMPY = "numpy", lambda path: dict(np.load(path))
 PVLIB = "pvlib", lambda path: __import__("pvlib").iotools.read_epw(path)
@@ -150,7 +150,7 @@ READERS = {
     "Building": Reader(building, samples.building, 2, "window heights", TOML),
     "Suite": Reader(suite, samples.suite, 15, "entries", TOML),
     "Benchmark runs": Reader(results, samples.results, 300, "runs", JSON),
-    "Journal": Reader(journal, samples.journal, 2000, "designs", JSON_LINES),
+    "Journal": Reader(journal, samples.journal, 2000, "designs", SQLITE),
     "Saved agent": Reader(saved_agent, samples.saved_agent, 20_000, "states", NUMPY),
     "Saved predictor": Reader(saved_predictor, samples.saved_predictor, 10_000, "actions", NUMPY),
 }

@@ -24,7 +24,7 @@ def load_object(location: str) -> Any:
     return getattr(module, name)
 
 
-def _is_ours(module: str) -> bool:
+def is_ours(module: str) -> bool:
     """Whether a module is part of design-envs, and so an error in it no fault of the user's."""
     return module.partition(".")[0] in _OURS
 
@@ -35,7 +35,7 @@ def users_fault(error: BaseException) -> str | None:
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         file = Path(frame.f_code.co_filename)
         is_library = any(map(file.is_relative_to, libraries)) or "site-packages" in file.parts
-        if file.is_file() and not is_library and not _is_ours(frame.f_globals.get("__name__", "")):
+        if file.is_file() and not is_library and not is_ours(frame.f_globals.get("__name__", "")):
             return f"{type(error).__name__}: {error!s:.1000} ({file.name}, line {line})"
     return None
 
@@ -44,7 +44,7 @@ def import_module(source: str) -> ModuleType:
     """The module at `file.py` or `module`."""
     if source.endswith(".py") and not Path(source).is_file():
         raise ValueError(f"there is no file {source}")
-    if _is_ours(source) and not source.endswith(".py"):
+    if is_ours(source) and not source.endswith(".py"):
         return importlib.import_module(source)
     # Python trusts cached bytecode by size and second, so it can miss a quick edit.
     writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True

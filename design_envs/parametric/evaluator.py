@@ -1,19 +1,18 @@
 """Evaluate designs safely: a failure costs one design, and a result is remembered."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from typing import Self
 
 import numpy as np
 
-from design_envs._support.pool import count_jobs
+from design_envs._support.pool import count_jobs, share_out
 from design_envs.core import checks
 from design_envs.core.arrays import Floats, Ints
 from design_envs.core.typed import typed
-from design_envs.parametric.journal import Journal
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.program import Program
-from design_envs.parametric.workers import Attempt, Workers, attempt
+from design_envs.parametric.workers import Attempt, Worker, attempt
 
 MAX_JOBS = 256
 # Results are forgotten when they fill this many bytes. A design seldom recurs where a range is continuous.
@@ -33,13 +32,22 @@ def keys_of(genes: Floats) -> list[bytes]:
 
 
 class Evaluator:
-    """Call it with rows of genes for rows of figures. Those of a design that failed are not finite.
+    """Evaluates designs so that a failure costs one design, and a repeat costs nothing.
+
+    Call it with an array of genes, a row a design. It returns a row of figures for each, which is not finite
+    if the design failed. Use it in a `with` block, or call `close`.
 
     Args:
-        jobs: how many processes evaluate at once; -1 is one a core. With 0 and no timeout, this one does.
-        journal: a file in which each result is saved as it ends, and from which earlier ones are taken.
-        patience: if this many designs fail before any succeeds, `AllFailedError` says why.
-        on_result: is told how many designs have just been evaluated.
+        problem: The problem whose designs it evaluates.
+        jobs: How many processes evaluate at once; -1 is one a core. With 0 and no timeout, this one does.
+        journal: A file in which each result is saved as it ends. Earlier results are taken from it, if they
+            still hold.
+        patience: If this many designs fail before any succeeds, `AllFailedError` says why.
+        on_result: Called with the number of designs that have just been evaluated.
+        trust_journal: Use the journal's latest results without checking them, as a noisy evaluator needs.
+
+    Attributes:
+        recovered: How many results were taken from the journal.
     """
 
     @typed
@@ -50,6 +58,7 @@ class Evaluator:
         journal: str | os.PathLike[str] | None = None,
         patience: int = 20,
         on_result: Callable[[int], None] = lambda count: None,
+        trust_journal: bool = False,
     ) -> None:
         self.problem, self.on_result = problem, on_result
         self.patience = checks.whole_number("patience", patience)
@@ -62,12 +71,22 @@ class Evaluator:
         self._known: dict[bytes, Floats] = {}
         memory = MEMORY_IF_FINITE if problem.size < np.inf else MEMORY_IF_CONTINUOUS
         self._room = memory // (200 + 8 * (len(problem.parameters) + len(problem.figures)))
-        self._workers: Workers | None = None
-        self._journal = None if journal is None else Journal(journal, problem)
+        self._workers: list[Worker] = []
+        self._journal = None
+        if journal is not None:
+            from design_envs.parametric.resuming import Session
+
+            self._journal = Session(journal, problem)
         # Looking up the results of a batched function in this process would cost more than the function.
         self._remembers = bool(not problem.quick or self.jobs or self._journal)
-        for genes, figures, error in self._journal.recover() if self._journal else ():
-            self._remember(genes[None], figures[None], [error])
+        self._has_worked = True  # so that a batch of stored designs that fails is halved
+        if self._journal:
+            try:
+                genes, figures = self._journal.recover(self._afresh, trust_journal)
+            except BaseException:
+                self.close()
+                raise
+            self._remember(genes, figures, [""] * len(genes))
         self.recovered = len(self._known)
         self._has_worked = self.recovered > 0
 
@@ -77,11 +96,11 @@ class Evaluator:
             self.errors.clear()
         figures = np.empty((len(genes), len(self.problem.figures)))
         if not self._remembers:
-            self._compute(genes, figures)
+            self._compute(genes, figures, self._record)
             return figures
         keys = keys_of(genes)
         fresh = {key: row for row, key in enumerate(keys) if key not in self._known}
-        self._compute(genes[list(fresh.values())], figures[: len(fresh)])
+        self._compute(genes[list(fresh.values())], figures[: len(fresh)], self._record)
         for row, key in enumerate(keys):
             figures[row] = self._known[key]
         return figures
@@ -101,10 +120,13 @@ class Evaluator:
             )
 
     def close(self) -> None:
-        """End any workers. A later call starts new ones."""
-        workers, self._workers = self._workers, None
-        if workers:
-            workers.close()
+        """End every process that was started for it. A later call starts new ones."""
+        for worker in self._workers:
+            worker.close()
+        if isinstance(self.problem.evaluate, Program):
+            self.problem.evaluate.stop()
+        if self._journal:
+            self._journal.pause()
 
     def __enter__(self) -> Self:
         return self
@@ -112,31 +134,42 @@ class Evaluator:
     def __exit__(self, *details: object) -> None:
         self.close()
 
-    def _compute(self, genes: Floats, figures: Floats) -> None:
+    def _afresh(self, genes: Floats) -> Floats:
+        self._compute(genes, figures := np.empty((len(genes), len(self.problem.figures))), lambda *_: None)
+        return figures
+
+    def _compute(
+        self, genes: Floats, figures: Floats, record: Callable[[Floats, Floats, Floats | str], None]
+    ) -> None:
         rows = np.arange(len(genes))
         calls = min(max(self.jobs, 1), len(rows)) if self.problem.batched else len(rows)
         pending: list[Ints] = [rows] if calls == 1 else np.array_split(rows, calls) if calls else []
+        attempts = None
         try:
             while pending:
                 batches, pending = pending, list[Ints]()
-                for batch, result in self._attempts(genes, batches):
+                for batch, (result, files) in (attempts := self._attempts(genes, batches)):
+                    if files and self._journal:
+                        self._journal.note(files)
                     if not isinstance(result, str) or len(batch) == 1:
                         figures[batch] = np.nan if isinstance(result, str) else result
-                        self._record(genes.take(batch, axis=0), figures.take(batch, axis=0), result)
+                        record(genes.take(batch, axis=0), figures.take(batch, axis=0), result)
                     else:  # some design in the batch is at fault: find out which
                         pending += np.array_split(batch, 2 if self._has_worked else len(batch))
         except BaseException:
+            if attempts:
+                attempts.close()
             self.close()
             raise
 
-    def _attempts(self, genes: Floats, batches: list[Ints]) -> Iterator[tuple[Ints, Attempt]]:
+    def _attempts(self, genes: Floats, batches: list[Ints]) -> Generator[tuple[Ints, Attempt]]:
+        problem, note_files = self.problem, self._journal is not None
         if not self.jobs:
-            return ((batch, attempt(self.problem, genes.take(batch, axis=0))) for batch in batches)
-        self._workers = self._workers or Workers(self.problem, self.jobs)
-        attempts = self._workers.attempts([genes[batch] for batch in batches])
-        return ((batches[place], result) for place, result in attempts)
+            return ((batch, attempt(problem, genes.take(batch, axis=0), note_files)) for batch in batches)
+        self._workers = self._workers or [Worker(problem, note_files) for _ in range(self.jobs)]
+        return share_out(lambda worker, batch: worker.attempt(genes[batch]), batches, self._workers)
 
-    def _record(self, genes: Floats, figures: Floats, result: Attempt) -> None:
+    def _record(self, genes: Floats, figures: Floats, result: Floats | str) -> None:
         failed = self.problem.violations(figures) == np.inf
         self._has_worked = self._has_worked or not failed.all()
         if self._remembers or failed.any():

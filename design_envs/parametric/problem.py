@@ -63,6 +63,7 @@ class Problem:
             raise ValueError(f"evaluate must be a function or a Program, not {evaluate!r:.100}")
         self.evaluate = evaluate
         self.made_with: dict[str, Any] = {}  # what `load_problem` passed to the function that made it
+        self.files_read: set[str] = set()  # while `load_problem` made it
         self.genome = Genome.of([parameter.gene for parameter in self.parameters.values()])
 
         goals = _named("objectives", {"fitness": "max"} if objectives is None else objectives, "'min'", 1)

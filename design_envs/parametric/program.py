@@ -4,9 +4,7 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from design_envs._support.process_group import ProcessGroup
 from design_envs.core import checks
 from design_envs.core.typed import typed
 
@@ -43,7 +42,8 @@ class Program:
         self.folder = Path(folder).resolve()
         if not self.folder.is_dir():
             raise ValueError(f"there is no folder {folder}")
-        self._running: set[subprocess.Popen[bytes]] = set()
+        self._idle: list[ProcessGroup] = []
+        self._groups: list[ProcessGroup] = []  # one for each call that has run beside another
 
     def __call__(self, /, **design: Any) -> Any:
         # Files, since pipes would stay open for as long as anything that the program left running.
@@ -57,28 +57,28 @@ class Program:
             return self._parse(_tail(answer, MAX_ANSWER_BYTES))
 
     def stop(self) -> None:
-        """End the calls that are still running."""
-        for process in list(self._running):
-            _kill(process)
+        """End the calls that are still running, and whatever earlier ones left running."""
+        for group in self._groups:
+            group.kill()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_idle": [], "_groups": []}
 
     def _run(self, question: IO[bytes], answer: IO[bytes], log: IO[bytes]) -> int:
-        process = subprocess.Popen(
-            self._located(),
-            stdin=question,
-            stdout=answer,
-            stderr=log,
-            cwd=self.folder,
-            start_new_session=True,
-        )
-        self._running.add(process)
         try:
+            group = self._idle.pop()
+        except IndexError:
+            self._groups.append(group := ProcessGroup())
+        try:
+            process = group.start(self._located(), stdin=question, stdout=answer, stderr=log, cwd=self.folder)
             return process.wait(self.timeout)
-        except subprocess.TimeoutExpired:
-            raise TimeoutError(f"{self.command[0]} gave no answer in {self.timeout:g} s") from None
+        except BaseException as error:
+            group.kill()
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise TimeoutError(f"{self.command[0]} gave no answer in {self.timeout:g} s") from None
+            raise
         finally:
-            _kill(process)
-            process.wait()
-            self._running.discard(process)
+            self._idle.append(group)
 
     def _located(self) -> list[str]:
         """Windows by itself would look for ./model outside `folder`, and would find no model.bat on PATH."""
@@ -102,15 +102,3 @@ class Program:
 def _tail(file: IO[bytes], size: int) -> str:
     file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
     return file.read().decode("utf-8-sig", "replace").strip()
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """A running program, and all that it started."""
-    if process.poll() is None:
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-            process.kill()
-        else:
-            # Of a group that has just ended, macOS says that it may not be signalled.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)

@@ -5,6 +5,7 @@ from typing import Any
 
 from design_envs._support.imports import import_module, load_object
 from design_envs.core.typed import typed
+from design_envs.parametric.opened import noting_files
 from design_envs.parametric.problem import Problem
 
 PROBLEMS = {
@@ -25,6 +26,15 @@ def load_problem(source: str | Problem, **arguments: Any) -> Problem:
 
     The name is that of a `Problem`, or of a function that makes one from `arguments`. Loading a file runs it.
     """
+    if not arguments and (isinstance(source, Problem) or source in PROBLEMS):
+        return _make(source, arguments)
+    with noting_files() as files:
+        problem = _make(source, arguments)
+    problem.files_read |= files
+    return problem
+
+
+def _make(source: str | Problem, arguments: dict[str, Any]) -> Problem:
     found: Any = source if isinstance(source, Problem) else _find(str(source))
     if callable(found):
         try:

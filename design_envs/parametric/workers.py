@@ -1,123 +1,83 @@
-"""Evaluate in other processes, so that a crash or an endless loop costs one design and not the search."""
+"""One call of an evaluator: here, or in a process where a crash or an endless loop costs only that call."""
 
-import multiprocessing
-import os
+import math
 import pickle
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from typing import Any
+from collections.abc import Collection
+from typing import NamedTuple
 
-from design_envs._support.pool import Pool
+from design_envs._support.pool import Process
 from design_envs.core.arrays import Floats
+from design_envs.parametric.opened import noting_files
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.program import Program
 
-Attempt = Floats | str  # a row of figures for each design, or why the call failed
+
+class Attempt(NamedTuple):
+    result: Floats | str  # a row of figures for each design, or why the call failed
+    files: Collection[str] = ()  # those that it read
 
 
-def attempt(problem: Problem, genes: Floats) -> Attempt:
+def attempt(problem: Problem, genes: Floats, note_files: bool = False) -> Attempt:
     """One call of the evaluator, in this process."""
+    if note_files:
+        with noting_files() as files:
+            return Attempt(attempt(problem, genes).result, files)
     try:
-        return problem.compute(genes)
+        return Attempt(problem.compute(genes))
     except (Exception, SystemExit) as error:
-        return f"{type(error).__name__}: {error}"[:500]
+        return Attempt(f"{type(error).__name__}: {error}"[:500])
 
 
-class Workers:
-    """Makes up to `jobs` calls at once. A function runs in worker processes; a `Program` has its own."""
+class Worker(Process):
+    """Calls a function in a process of its own. A `Program` needs none, since it starts one for each call."""
 
-    def __init__(self, problem: Problem, jobs: int) -> None:
-        kind = _Launcher if isinstance(problem.evaluate, Program) else _Process
-        self._pool: Pool[_Launcher | _Process] = Pool([kind(problem) for _ in range(jobs)])
-
-    def attempts(self, batches: Sequence[Floats]) -> Iterator[tuple[int, Attempt]]:
-        """Each batch's place and its result, as soon as it ends."""
-        return self._pool.map(lambda worker, place: worker.attempt(batches[place]), range(len(batches)))
-
-    def close(self) -> None:
-        """Drop the calls that wait, and end those that run."""
-        self._pool.close()
-
-
-class _Launcher:
-    """Calls a `Program`, which starts a process for each call."""
-
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, note_files: bool) -> None:
+        super().__init__()
+        self._problem, self._note_files = problem, note_files
+        self._packed = b"" if isinstance(problem.evaluate, Program) else _pack(problem)
 
     def attempt(self, genes: Floats) -> Attempt:
-        return attempt(self._problem, genes)
+        if not self._packed:
+            return attempt(self._problem, genes)
+        try:
+            loaded = [] if self.is_running else self.call(_load, self._packed)  # which is not timed
+        except ChildProcessError as error:
+            raise ValueError(f"another process cannot load the evaluator ({error}): {_ADVICE}") from None
+        try:
+            timeout = self._problem.timeout or math.inf
+            result, files = self.call(_attempt_here, genes, self._note_files, timeout=timeout)
+        except TimeoutError as error:
+            return Attempt(str(error))
+        except ChildProcessError:
+            return Attempt("the evaluator's process crashed")
+        return Attempt(result, [*loaded, *files])
 
     def close(self) -> None:
-        assert isinstance(self._problem.evaluate, Program)
-        self._problem.evaluate.stop()
+        super().close()
+        if isinstance(self._problem.evaluate, Program):
+            self._problem.evaluate.stop()
 
 
-class _Process:
-    """A pool of one, since a pool breaks as a whole when one of its workers dies."""
-
-    def __init__(self, problem: Problem) -> None:
-        import cloudpickle
-
-        try:
-            self._packed = cloudpickle.dumps(problem)
-        except (TypeError, ValueError, pickle.PicklingError) as error:
-            raise ValueError(
-                f"the evaluator cannot be sent to another process ({error}): use 0 jobs and no timeout"
-            ) from None
-        self._timeout = problem.timeout
-        self._pool: Any = None
-
-    def attempt(self, genes: Floats) -> Attempt:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        if (pool := self._pool) is None:
-            self._lifeline = multiprocessing.Pipe(duplex=False)
-            pool = self._pool = ProcessPoolExecutor(
-                1, initializer=_follow_parent, initargs=self._lifeline[:1]
-            )
-            pool.submit(_settle, self._packed).result()  # starting up is not timed
-        try:
-            result: Attempt = pool.submit(_attempt_here, genes).result(self._timeout)
-        except TimeoutError:
-            result = f"no answer in {self._timeout:g} s"
-        except BrokenExecutor:
-            result = "the evaluator's process crashed"
-        else:
-            return result
-        self.close()
-        return result
-
-    def close(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool is not None:
-            pool.shutdown(kill_workers=True)
+_ADVICE = "use 0 jobs and no timeout"
+_loaded: list[Problem] = []
 
 
-_settled: list[Problem] = []
+def _pack(problem: Problem) -> bytes:
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(problem))
+    except (TypeError, ValueError, pickle.PicklingError) as error:
+        raise ValueError(f"the evaluator cannot be sent to another process ({error}): {_ADVICE}") from None
 
 
-def _settle(packed: bytes) -> None:
-    os.dup2(2, 1)  # what an evaluator prints must not mix with a command's results
-    sys.stdout = sys.stderr  # which escapes what its encoding lacks, and knows a Windows console
-    _settled.append(pickle.loads(packed))
+def _load(packed: bytes) -> list[str]:
+    sys.dont_write_bytecode = True  # Python trusts it by size and second, so it can miss a quick edit
+    with noting_files() as files:
+        _loaded.append(pickle.loads(packed))
+    return list(files)
 
 
-def _follow_parent(lifeline: Any) -> None:
-    """End when the parent does, which closes this pipe. On Windows `os.getppid` would never change."""
-
-    def end() -> None:
-        try:
-            lifeline.recv_bytes()
-        finally:
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=end, daemon=True).start()
-
-
-def _attempt_here(genes: Floats) -> Attempt:
-    return attempt(_settled[0], genes)
+def _attempt_here(genes: Floats, note_files: bool) -> Attempt:
+    return attempt(_loaded[0], genes, note_files)

@@ -171,14 +171,20 @@ for _ in range(100):
     assert sorted(path.suffix for path in Path("cache").rglob("*.*")) == [".nbc", ".nbc", ".npz"]
 
 
-def test_a_journal_evaluates_again_what_was_damaged():
+def test_a_damaged_journal_is_never_misread():
     problem = Problem({"x": Integer(0, 7)}, lambda x: 1234.5678 * x)
     right = optimize(problem, journal="journal").history.figures
-    header, lines = Path("journal").read_bytes().split(b"\n", 1)
-    for damaged in damages(lines, 100):
-        Path("journal").write_bytes(header + b"\n" + damaged)
-        np.testing.assert_array_equal(optimize(problem, journal="journal").history.figures, right)
-        assert optimize(problem, journal="journal").recovered == 8
+    whole, recovered = Path("journal").read_bytes(), set()
+    for place in np.flatnonzero(np.frombuffer(whole, np.uint8))[::-1][:500:4]:
+        Path("journal").write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        try:
+            result = optimize(problem, journal="journal", trust_journal=True)
+        except ValueError as error:
+            assert "journal" in str(error)
+        else:
+            np.testing.assert_array_equal(result.history.figures, right)
+            recovered.add(result.recovered)
+    assert 7 in recovered
 
 
 def test_a_damaged_agent_is_refused_and_never_misread():

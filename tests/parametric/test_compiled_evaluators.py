@@ -72,7 +72,7 @@ def test_a_pickled_environment_goes_on_in_another_process():
     assert float(subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(env))) == 31**3
 
 
-def test_a_journal_is_refused_once_the_problems_arguments_change(tmp_path):
+def test_a_journal_is_not_used_once_the_problems_arguments_change(tmp_path):
     def search(target):
         return optimize(
             load_problem("colour", target=target), "random-search", 20, journal=tmp_path / "kept.journal"
@@ -80,8 +80,7 @@ def test_a_journal_is_refused_once_the_problems_arguments_change(tmp_path):
 
     search([1, 2, 3])
     assert search([1, 2, 3]).recovered == 20
-    with pytest.raises(ValueError, match="changed"):
-        search([9, 9, 9])
+    assert search([9, 9, 9]).recovered == 0
 
 
 def test_one_design_can_be_tried_by_name():

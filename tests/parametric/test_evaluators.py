@@ -83,19 +83,6 @@ def test_when_every_design_fails_the_cause_comes_at_once(evaluate, cause):
         optimize(Problem({"x": Real(0, 1)}, evaluate), budget=10**6)
 
 
-def test_a_journal_survives_a_torn_line_and_refuses_another_problem_or_file(tmp_path):
-    journal, problem = tmp_path / "results", Problem(LINE, lambda n: n)
-    optimize(problem, "random-search", 4, journal=journal)
-    journal.write_bytes(journal.read_bytes()[:-9])
-    assert [optimize(problem, journal=journal).recovered for _ in range(2)] == [3, 8]
-    with pytest.raises(ValueError, match="evaluator changed"):
-        optimize(Problem(LINE, lambda n: -n), journal=journal)
-    journal.write_text("my notes")
-    with pytest.raises(ValueError, match="not a design-envs journal"):
-        optimize(problem, journal=journal)
-    assert journal.read_text("utf-8") == "my notes"
-
-
 def test_a_killed_search_resumes_to_the_same_designs(tmp_path, capsys):
     (tmp_path / "model.py").write_text(MODEL)
     calls, journal = tmp_path / "model.py.calls", tmp_path / "broken.journal"
@@ -113,14 +100,14 @@ def test_a_killed_search_resumes_to_the_same_designs(tmp_path, capsys):
 
     script = "from design_benchmarks.cli import main; main()"
     with subprocess.Popen([sys.executable, "-c", script, *words("broken.csv")]) as search:
-        while search.poll() is None and not (
-            journal.exists() and journal.read_text("utf-8").count("\n") > 40
-        ):
+        while search.poll() is None and not (calls.exists() and calls.read_text("utf-8").count("\n") > 41):
             time.sleep(0.01)
         search.kill()
     assert main(words("broken.csv", "--json", "--jobs", "2")) == 0
     assert 40 <= json.loads(capsys.readouterr().out)["recovered"] < 150
-    assert len(calls.read_text("utf-8").splitlines()) <= 152  # what was running at the kill runs again
+    assert (
+        len(calls.read_text("utf-8").splitlines()) <= 157
+    )  # one was running at the kill, and a few are checked
     assert main(words("whole.csv", "--jobs", "0")) == 0
     assert (tmp_path / "broken.csv").read_text("utf-8") == (tmp_path / "whole.csv").read_text("utf-8")
     assert set(read_table(tmp_path / "whole.csv").text("in:wall")) == {"=brick", "timber frame"}

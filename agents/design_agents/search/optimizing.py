@@ -88,6 +88,7 @@ def optimize(
     *,
     jobs: int = 0,
     journal: str | os.PathLike[str] | None = None,
+    trust_journal: bool = False,
     patience: int = 20,
     progress: Progress = silent,
     **settings: Any,
@@ -108,7 +109,7 @@ def optimize(
         progress(done := done + more, total)
 
     errors: collections.Counter[str] = collections.Counter()
-    with Evaluator(problem, jobs, journal, patience, count) as evaluator:
+    with Evaluator(problem, jobs, journal, patience, count, trust_journal) as evaluator:
         while len(genes := searcher.ask()):
             searcher.tell(evaluator(genes))
             errors.update(filter(None, evaluator.errors_of(genes) if evaluator.errors else ()))

@@ -24,6 +24,7 @@ WORTH_MORE_CORES = 20.0  # seconds
 _PROBLEMS = "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front or building"
 _OUT = Path("results/designs.csv")
 _JOBS = "Designs to evaluate at once; -1 is one a core, and 0 evaluates in this process."
+_TRUST = "Resume without checking the saved results, as a noisy evaluator needs."
 _JOURNAL = "Keep every result in this file, so that a later search can use them."
 
 
@@ -34,10 +35,11 @@ def optimize_command(
         Path | None, Option(help="The table to write. A page goes beside it.", show_default=str(_OUT))
     ] = None,
     evaluations: Annotated[int | None, Option(help="The most designs to evaluate.")] = None,
-    budget: Annotated[int | None, Option(hidden=True)] = None,  # the name of --evaluations in 0.1
+    budget: Annotated[int | None, Option(help="The same as --evaluations.", hidden=True)] = None,
     seed: SeedOption = 0,
     jobs: Annotated[int | None, Option(help=_JOBS)] = None,
     journal: Annotated[Path | None, Option(help=_JOURNAL)] = None,
+    trust_journal: Annotated[bool, Option("--trust-journal", help=_TRUST)] = False,
     patience: Annotated[int, Option(help="Give up if this many designs fail before any works.")] = 20,
     weather: WeatherOption = None,
     setting: Annotated[
@@ -50,6 +52,7 @@ def optimize_command(
     from design_agents.search import optimize
     from design_benchmarks.parametric import search_report
     from design_envs.parametric import AllFailedError, load_problem
+    from design_envs.parametric.journal import TemporaryJournal
 
     ending_in(".csv", "--out", out)
     settings, is_users = named_values("--setting", setting), ":" in problem or problem.endswith(".py")
@@ -58,10 +61,12 @@ def optimize_command(
     arguments = named_values("--argument", argument) | ({"weather": weather} if weather else {})
     sources = [problem.rpartition(":")[0] or problem, *map(str, arguments.values())]
     budget = budget if evaluations is None else evaluations
-    job = Job("optimize", problem, method, budget, seed, settings, arguments, inputs=sources)
+    identity = "optimize", problem, method, budget, seed, settings, arguments
+    job = Job(*identity, inputs=sources)
     job.claim(named=[journal])
-    out = job.place(out, _OUT, search_report.files)
-    scratch = out.with_suffix(".journal") if is_users and not journal else None
+    table = job.place(out, _OUT, search_report.files)
+    beside = (out or _OUT).with_suffix(".journal")
+    scratch = TemporaryJournal(beside, job.key) if is_users and not journal else None
     began = time.perf_counter()
     with contextlib.redirect_stdout(sys.stderr), progress_bar("Searching") as progress:
         loaded = load_problem(problem, **arguments)
@@ -75,18 +80,21 @@ def optimize_command(
                 seed,
                 jobs=workers,
                 journal=journal or scratch,
+                trust_journal=trust_journal,
                 patience=patience,
                 progress=progress,
                 **settings,
             )
         except AllFailedError:
             if scratch:
-                scratch.unlink()
+                scratch.remove(only_if_empty=True)
             raise
+    if out is None:  # another search may have taken that name meanwhile
+        table = (job := Job(*identity)).place(None, table, search_report.files)
     with job.writing():
-        written = search_report.write(result, out, f"A search of {problem}")
+        written = search_report.write(result, table, f"A search of {problem}")
     if scratch:
-        scratch.unlink()
+        scratch.remove()
     blocks = search_report.blocks(result)
     if is_users and jobs is None and time.perf_counter() - began > WORTH_MORE_CORES:
         blocks.append("If designs can be evaluated side by side, --jobs -1 uses every core.")

@@ -12,10 +12,9 @@ from design_benchmarks.harness.cluster import execute_on_ray
 from design_benchmarks.harness.folder import RunStore, Stored, merge_folders, read_folder
 from design_benchmarks.harness.inputs import conflict
 from design_benchmarks.harness.listing import list_runs, require_runs
-from design_benchmarks.harness.pool import execute_locally
 from design_benchmarks.harness.results import SCORE_COLUMNS, Result, Run, Skip, baselines_for
 from design_benchmarks.harness.suites import choose_suite, short_id
-from design_benchmarks.harness.worker import PATIENCE
+from design_benchmarks.harness.worker import PATIENCE, execute_locally
 from design_benchmarks.reports.files import report_files, write_reports
 from design_envs._support.files import RECEIPTS, Job, check_outputs
 from design_envs._support.pool import count_jobs
