@@ -181,7 +181,8 @@ def batch_size(observations: Any) -> int:
 
 def _masks(mask: Any, size: int, actions: spaces.Space[Any]) -> Bools:
     given = np.asarray(mask)
-    if given.dtype.kind not in "biuf" or given.size != size * getattr(actions, "n", given.size // size):
+    width = np.sum(getattr(actions, "nvec", getattr(actions, "n", given.size // size)))
+    if given.dtype.kind not in "biuf" or given.size != size * width:
         checks.refuse("mask", "a 1 or a 0 for each action", mask)
     return given.reshape(size, -1).astype(np.bool_)
 

@@ -16,14 +16,16 @@ from gymnasium import spaces
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
-from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.torch_layers import CombinedExtractor, FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
 from design_agents.agent import WATCHES, Agent, Env, Watch
 from design_agents.deep_settings import check_keywords
+from design_agents.deep_spaces import TranslatedBatch, Translation
 from design_agents.wrappers import native
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
+from design_envs.core.host import TaskHost
 from design_envs.core.vector import DesignVectorEnv
 from design_envs.sb3 import DesignVecEnv
 
@@ -36,7 +38,8 @@ class DeepAgent(Agent):
     """Takes the algorithm's own keywords as settings, in plain JSON, and a few of ours.
 
     `learning_rate`, `clip_range` and `ent_coef` may be `[first, last]`, which change linearly over a call
-    of `learn`. In `policy_kwargs`, `activation_fn` is `"tanh"` or `"relu"`.
+    of `learn`. In `policy_kwargs`, `activation_fn` is `"tanh"` or `"relu"`. The policy is `MultiInputPolicy`
+    for Dict and Tuple observations, `CnnPolicy` for an image, and otherwise `MlpPolicy`.
     """
 
     algorithm: ClassVar[Any]
@@ -51,10 +54,15 @@ class DeepAgent(Agent):
             np.random.RandomState(np.random.MT19937(self.seed)).get_state(),
             torch.Generator().manual_seed(self.seed % 2**63).get_state(),
         )
+        self._translation = Translation(env.observation_space, env.action_space)
+        self._build(self._translation.network)
+
+    def _build(self, network: str) -> None:
+        self._network = network
         batch, keywords = self._batch(), self._keywords()
         with self._own_globals():
             try:
-                self.model = self.algorithm(self.policy_name(env), batch, device="cpu", **keywords)
+                self.model = self.algorithm(network + self.network, batch, device="cpu", **keywords)
             except (AssertionError, MemoryError, RuntimeError, TypeError, ValueError) as error:
                 raise ValueError(f"{self.algorithm.__name__} refuses these settings: {error}") from error
         self.model.set_logger(Logger(None, []))  # the default one leaves a folder behind
@@ -62,10 +70,6 @@ class DeepAgent(Agent):
     @classmethod
     def setting_names(cls) -> set[str]:
         return {*cls.defaults, *inspect.signature(cls.algorithm).parameters} - _NOT_SETTINGS
-
-    @classmethod
-    def policy_name(cls, env: Env) -> str:
-        return ("MultiInput" if isinstance(env.observation_space, spaces.Dict) else "Mlp") + cls.network
 
     def train(self, steps: int, watch: Watch) -> None:
         # The algorithms finish every rollout that they begin, so round down to stay within the budget.
@@ -76,18 +80,28 @@ class DeepAgent(Agent):
         env_seeds, action_seeds = np.random.SeedSequence([self.seed, self.steps_taken]).generate_state(2)
         self.model.env.seed(int(env_seeds) << 30)
         self.model.action_space.seed(int(action_seeds))
-        with self._own_globals():
-            self.model.learn(total, _Watcher(total, watch, self.settings.get("ent_coef")))
-        self.steps_taken += self.model.num_timesteps
+        try:
+            with self._own_globals():
+                self.model.learn(total, _Watcher(total, watch, self.settings.get("ent_coef")))
+        finally:  # what was learnt before Ctrl-C is kept
+            self.steps_taken += self.model.num_timesteps
         watch(self.model.num_timesteps)
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-        return np.asarray(self.model.policy.predict(observations, deterministic=True)[0])
+        return self._greedy(observations)[0]
+
+    def _greedy(self, observations: Any, **keywords: Any) -> tuple[Array, Any]:
+        """The likeliest actions, and the network's memory."""
+        seen = self._translation.observations(observations)
+        actions, memory = self.model.policy.predict(seen, deterministic=True, **keywords)
+        return np.asarray(self._translation.actions(actions)), memory
 
     def weights(self) -> dict[str, Array]:
         return {name: tensor.numpy() for name, tensor in self.model.policy.state_dict().items()}
 
     def set_weights(self, weights: dict[str, Array]) -> None:
+        if self._network == "Cnn" and not any(".cnn." in name for name in weights):
+            self._build("Mlp")  # which read images in version 1 of the format
         try:
             self.model.policy.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         except RuntimeError as error:
@@ -98,8 +112,9 @@ class DeepAgent(Agent):
         batch: VecEnv
         if host := native(self.env):
             batch = DesignVecEnv(DesignVectorEnv(num_envs=count, **host.arguments()))
+            batch = TranslatedBatch(batch, self._translation) if self._translation.needed else batch
         else:
-            batch = DummyVecEnv([functools.partial(copy.deepcopy, self.env)] * count)
+            batch = DummyVecEnv([lambda: self._translation.wrap(copy.deepcopy(self.env))] * count)
         if checks.flag("normalize_rewards", self.settings["normalize_rewards"]):
             if issubclass(self.algorithm, OffPolicyAlgorithm) and isinstance(
                 batch.observation_space, spaces.Discrete
@@ -159,15 +174,18 @@ class MaskablePPO(DeepAgent):
 
     @classmethod
     def unsuited(cls, env: Env) -> str | None:
-        has_masks = isinstance(env.action_space, spaces.Discrete) and env.has_wrapper_attr("action_masks")
-        return super().unsuited(env) if has_masks else "it needs Discrete actions and action_masks()"
+        discrete = isinstance(env.action_space, spaces.Discrete | spaces.MultiDiscrete)
+        if not (discrete and env.has_wrapper_attr("action_masks")):
+            return "it needs Discrete or MultiDiscrete actions, and action_masks()"
+        return super().unsuited(env)
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-        if masks is None:
+        bare = self.env.unwrapped
+        if masks is None and not (isinstance(bare, TaskHost) and not bare.episodes.masked):
             raise ValueError(
                 "MaskablePPO never learns to avoid masked actions: pass mask=info['action_mask']"
             )
-        return np.asarray(self.model.policy.predict(observations, deterministic=True, action_masks=masks)[0])
+        return self._greedy(observations, action_masks=masks)[0]
 
 
 class RecurrentPPO(DeepAgent):
@@ -178,15 +196,15 @@ class RecurrentPPO(DeepAgent):
 
     def _keywords(self) -> dict[str, Any]:
         keywords = super()._keywords()
-        if not isinstance(self.env.observation_space, spaces.Dict):
+        if extractor := {"Mlp": _FlatFeatures, "MultiInput": _CombinedFeatures}.get(self._network):
             network = keywords.get("policy_kwargs") or {}
-            keywords["policy_kwargs"] = network | {"features_extractor_class": _FlatFeatures}
+            keywords["policy_kwargs"] = network | {"features_extractor_class": extractor}
         return keywords
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         memory = None if starts.all() else self._memory
-        actions, self._memory = self.model.policy.predict(observations, memory, starts, deterministic=True)
-        return np.asarray(actions)
+        actions, self._memory = self._greedy(observations, state=memory, episode_start=starts)
+        return actions
 
 
 def agent_for_algorithm(algorithm: Any) -> type[DeepAgent]:
@@ -203,7 +221,13 @@ class _OtherAlgorithm(DeepAgent):
         if reason := super().unsuited(env):
             return reason
         try:
-            cls.algorithm(cls.policy_name(env), env, device="cpu", _init_setup_model=False)
+            translation = Translation(env.observation_space, env.action_space)
+            cls.algorithm(
+                translation.network + cls.network,
+                translation.wrap(env),
+                device="cpu",
+                _init_setup_model=False,
+            )
         except AssertionError as refusal:
             return str(refusal)
         except (TypeError, ValueError):
@@ -213,6 +237,14 @@ class _OtherAlgorithm(DeepAgent):
 
 class _FlatFeatures(FlattenExtractor):
     """The original counts a MultiDiscrete's features in a numpy integer, which torch's LSTM refuses."""
+
+    @property
+    def features_dim(self) -> int:
+        return int(super().features_dim)
+
+
+class _CombinedFeatures(CombinedExtractor):
+    """Likewise."""
 
     @property
     def features_dim(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from design_agents.agent import FORMAT_VERSION, Agent, Env, plain_name
 from design_agents.outside import outside_agent
 from design_agents.store import read_store
-from design_agents.table import AGENTS, ORACLES
+from design_agents.table import AGENTS, METHODS, ORACLES
 from design_envs._support.imports import load_object
 from design_envs.core.checks import one_of
 from design_envs.core.typed import typed
@@ -26,8 +26,8 @@ def agent_class(name: str) -> type[Agent]:
     if ":" in name:
         found = load_object(name)
         return _searching(name, found) if inspect.isfunction(found) else outside_agent(name, found)
-    found = AGENTS[one_of("agent", name, AGENTS)].load(f"The agent {name}")
-    return found if inspect.isclass(found) else _searching(name, found)
+    ours: type[Agent] = AGENTS[one_of("agent", name, AGENTS)].load(f"The agent {name}")
+    return _searching(name, ours) if name in METHODS else ours
 
 
 @functools.cache

@@ -56,7 +56,7 @@ def peer_of(agent: str, env: gymnasium.Env) -> tuple[str, float] | None:
         env = gymnasium.wrappers.FlattenObservation(
             env
         )  # torch's LSTM refuses its count of features otherwise
-    model = kind.algorithm(kind.policy_name(env), env, device="cpu", seed=0, **settings)
+    model = kind.algorithm("Mlp" + kind.network, env, device="cpu", seed=0, **settings)
     taken = seconds(lambda: model.learn(PEER_STEPS.get(agent, 1000)))
     return "Its defaults", taken / model.num_timesteps
 

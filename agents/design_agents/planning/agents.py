@@ -120,7 +120,9 @@ class BackwardInduction(Planner):
             np.zeros(len(starts), np.int64) if starts.all() else np.where(starts, 0, self._steps + 1)
         )
         steps = np.minimum(self._steps, len(self.plan.policy) - 1)
-        return self._first_action + self.plan.policy[steps, self._numbers.of(observations)].astype(np.int64)
+        return self._first_action + np.asarray(
+            self.plan.policy[steps, self._numbers.of(observations)], np.int64
+        )
 
     def policy_table(self, env: TaskHost) -> Array:
         table = super().policy_table(env)

@@ -21,6 +21,14 @@ class Adaptive(Predictor):
     In each phase the next stage depends on the last one. While forecasting, each stage and each pair of
     stages is scaled by how much more often this designer has used it than the model expected. How fast to
     believe that, and to forget it, is tuned on the training designers. Several fits are averaged.
+
+    Args:
+        phases: The number of hidden phases.
+        members: The number of fits that are averaged.
+        iterations: Of Baum-Welch, for each fit.
+        smoothing: How many actions' weight draws a phase's rows towards its overall mix of stages.
+        most_actions: Past this many actions, it learns from random stretches of the logs.
+        seed: The same seed gives the same fit.
     """
 
     name = "adaptive"

@@ -9,11 +9,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from design_agents.store import write_store
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.typed import typed
 from design_envs.fbs.cohort import Cohort, as_sequence
 from design_envs.fbs.scheme import DROPPED, UNMATCHED, Scheme
+
+FORMAT_VERSION = 1
+PREDICTORS: dict[str, type["Predictor"]] = {}  # the classes that can be saved, by name
 
 
 @dataclass(eq=False)
@@ -41,6 +45,17 @@ class Predictor(abc.ABC):
 
     @typed
     def fit(self, cohort: Cohort) -> Self:
+        """Learn from designers' coded sequences, and forget any earlier fit.
+
+        Args:
+            cohort: From `Logs.code` or `Cohort.of`.
+
+        Returns:
+            This predictor.
+
+        Example:
+            >>> Markov(order=2).fit(synthetic_logs("home").code("seven")).suggest(["Add Wall"])
+        """
         if not len(cohort) or cohort.lengths().max() < 2:
             raise ValueError("a predictor needs a designer with two or more actions to learn from")
         self._scheme, self.synthetic = cohort.scheme, cohort.synthetic
@@ -48,26 +63,57 @@ class Predictor(abc.ABC):
         return self
 
     def forecast(self, sequence: Sequence[int] | Array) -> Floats:
-        """Row t holds each stage's probability after the first t actions, up to and with the last."""
+        """Forecast each step of one designer's sequence from the steps before it.
+
+        Args:
+            sequence: The numbers of the designer's stages, in order.
+
+        Returns:
+            One row more than there are actions. Row t holds each stage's probability after t actions.
+        """
         return self._forecast(as_sequence(sequence, self.size))
 
     @typed
     def probabilities(self, history: Sequence[str | int] | Array) -> dict[str, float]:
-        """Each stage's chance of coming next. `history` holds stages, their numbers or logged actions."""
+        """The probability that each stage comes next.
+
+        Args:
+            history: What the designer has done so far: logged actions, stages or stages' numbers.
+
+        Returns:
+            The probabilities, by the stages' names.
+        """
         numbers = [self._number(item) if isinstance(item, str) else item for item in history]
         kept = [number for number in numbers if number is not None]
         return dict(zip(self.scheme.stages, self.forecast(kept)[-1].tolist(), strict=True))
 
     def suggest(self, history: Sequence[str | int] | Array) -> str:
-        """The likeliest next stage."""
+        """The likeliest next stage.
+
+        Args:
+            history: What the designer has done so far: logged actions, stages or stages' numbers.
+
+        Returns:
+            The stage's name.
+        """
         probabilities = self.probabilities(history)
         return max(probabilities, key=probabilities.__getitem__)
 
     def save(self, path: str | Path) -> None:
-        """Write the settings, the coding rules and the learnt arrays, for `load_predictor`."""
-        from design_agents.predictors.storage import save_predictor
+        """Write the settings, the coding rules and the learnt arrays, for `load_predictor`.
 
-        save_predictor(self, path)
+        Args:
+            path: The `.npz` file to write. It holds no designer's data.
+        """
+        if PREDICTORS.get(self.name) is not type(self):
+            raise ValueError(f"add {type(self).__name__} to PREDICTORS, under a name of its own, to save it")
+        header = {
+            "predictor": self.name,
+            "settings": {name: np.asarray(value).tolist() for name, value in self.settings.items()},
+            "scheme": dataclasses.asdict(self.scheme),
+            "synthetic": self.synthetic,
+        }
+        write_store(path, "predictor", FORMAT_VERSION, header, self.learnt)
 
     def restore(self, scheme: Scheme, learnt: dict[str, Array]) -> None:
         """Take up what an earlier fit learnt. The shapes are checked, because compiled code trusts them."""

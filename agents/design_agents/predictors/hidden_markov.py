@@ -20,7 +20,15 @@ _PRIOR = 1.05  # a twentieth of an action in every cell, so that nothing is impo
 
 @dataclass(eq=False)
 class HiddenMarkov(Predictor):
-    """Stages come from hidden states. Each random start gets a short trial, and the likeliest is finished."""
+    """Stages come from hidden states. Each random start gets a short trial, and the likeliest is finished.
+
+    Args:
+        states: The number of hidden states.
+        starts: The number of random starts.
+        iterations: The most iterations of Baum-Welch, for the likeliest start.
+        most_actions: Past this many actions, it learns from random stretches of the logs.
+        seed: The same seed gives the same fit.
+    """
 
     name = "hmm"
     states: int = 7

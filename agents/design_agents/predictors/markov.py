@@ -16,9 +16,11 @@ MAX_ORDER = 1000
 class Markov(Predictor):
     """The next stage depends on the last `order` stages.
 
-    Each context leans on the one a stage shorter, with the weight of `smoothing` actions, and a context
-    that was never seen gives way to it. With `average`, the first-order chain is the mean of the
-    designers' own matrices, as in the papers; otherwise every action counts alike.
+    Args:
+        order: The length of a context. One that was never seen gives way to the one a stage shorter.
+        smoothing: How many actions' weight each context gives to the one a stage shorter.
+        average: Take the mean of the designers' own first-order matrices, as the papers do. Otherwise every
+            action counts alike.
     """
 
     name = "markov"

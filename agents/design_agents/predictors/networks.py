@@ -150,7 +150,11 @@ class _Network(Predictor):
 
 @dataclass(eq=False)
 class FeedForward(_Network):
-    """One hidden layer on the last `window` stages, then `dense_layers` more, the output among them."""
+    """One hidden layer on the last `window` stages, then dense layers.
+
+    Args:
+        window: How many of the last stages it reads. Its other arguments are those of `LSTM`.
+    """
 
     name = "feed-forward"
     window: int = 8
@@ -171,7 +175,16 @@ class FeedForward(_Network):
 
 @dataclass(eq=False)
 class LSTM(_Network):
-    """One LSTM layer and `dense_layers`. Size, dropout and learning rate default to the paper's best."""
+    """One LSTM layer and `dense_layers`. Size, dropout and learning rate default to the paper's best.
+
+    Args:
+        units: The width of each hidden layer.
+        dense_layers: The layers after the first, the output among them.
+        dropout: The share of units dropped in training.
+        learning_rate: Adam's.
+        updates: The most gradient steps.
+        seed: The same seed gives the same fit.
+    """
 
     name = "lstm"
 

@@ -22,8 +22,15 @@ class QLearning(Predictor):
     """Learns Q on `FBS-v0`, rewarded from the cohort's average matrix, and forecasts softmax(θ Q).
 
     That is the paper's equation 2: θ = 0 chooses at random, and a large θ chooses the best.
-    Without a `theta`, it is tuned on the training designers. As in the paper, `tune="accuracy"` takes the
-    θ at which sampled accuracy levels off. `tune="log-loss"` gives probabilities that can be believed.
+
+    Args:
+        theta: θ. By default it is tuned on the training designers.
+        tune: `"accuracy"` takes the θ at which sampled accuracy levels off, as the paper does. `"log-loss"`
+            gives calibrated probabilities.
+        alpha: The learning rate.
+        gamma: The discount.
+        updates: The number of learning steps.
+        seed: The same seed gives the same fit.
     """
 
     name = "q-learning"

@@ -21,6 +21,7 @@ from design_envs.core.sampler import new_sampler, sampler_functions
 from design_envs.core.task import Rules
 
 MAX_TABLE_ENTRIES = 100_000_000
+_STEPS_AT_ONCE = 500_000  # compiled code does not notice Ctrl-C
 
 
 class TabularAgent(Agent):
@@ -84,8 +85,10 @@ class TabularAgent(Agent):
         first, last = self._exploration
         state, action, change = -1, 0, (last - first) / steps
         for done, goal in itertools.pairwise(sorted({steps * k // WATCHES for k in range(WATCHES + 1)})):
-            state, action = loop(learner, world, state, action, goal - done, first + change * done, change)
-            self.steps_taken += goal - done
+            for begun in range(done, goal, _STEPS_AT_ONCE):
+                count = min(_STEPS_AT_ONCE, goal - begun)
+                state, action = loop(learner, world, state, action, count, first + change * begun, change)
+                self.steps_taken += count
             watch(goal)
 
     def _loop_and_world(self, seed: int) -> tuple[Callable[..., tuple[int, int]], Any]:

@@ -26,6 +26,7 @@ class PreferencePPO(MaskablePPO):
     defaults: ClassVar[dict[str, Any]] = {"n_envs": 1, "threads": 1, "balance": 0.5, "temperature": 1.0}
     stationary = False  # it counts an episode's steps
     observation_spaces = (spaces.Box, spaces.MultiDiscrete)
+    action_spaces = (spaces.Discrete,)
     vector_rewards = True
     _clocks: Ints
     _random: np.random.Generator
