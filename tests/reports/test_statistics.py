@@ -59,6 +59,16 @@ def test_intervals_hold_the_truth(shape, seeds, tasks):
     assert min(held for held, _ in COVERAGE["coverage"](shape, seeds, tasks, 120).values()) >= 0.93
 
 
+def test_an_interval_counts_the_luck_of_the_shared_test_episodes():
+    rng = np.random.default_rng(3)
+    samples = (
+        Sample(rng.normal(0.6, 0.002, (5, 4)) + rng.normal(0, 0.05, 4), errors=0.05) for _ in range(100)
+    )
+    assert sum(low <= 0.6 <= high for _, low, high in map(statistics.interquartile_mean, samples)) >= 93
+    fixed = statistics.interquartile_mean(column(0.5, 0.5, errors=0.01, constant=True))
+    assert fixed[1:] == pytest.approx(stats.norm(0.5, 0.01).interval(0.95), abs=0.002)
+
+
 def test_two_seeds_have_no_interval_and_a_fixed_policy_a_point():
     few = Sample(SCORES[:2])
     for found in (

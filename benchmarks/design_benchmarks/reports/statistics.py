@@ -52,25 +52,29 @@ def interquartile_mean(sample: Sample) -> Estimate:
 
     def weighted(scores: Floats, weights: Floats) -> Any:
         order = np.argsort(scores)
-        return 2 * np.diff(weights[:, order].cumsum(axis=1).clip(0.25, 0.75), prepend=0.25) @ scores[order]
+        below = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
+        return 2 * (np.diff(below.clip(0.25, 0.75), prepend=0.25) * np.sort(scores)).sum(axis=1)
 
     return _estimate(middle_half_mean(sample.scores), weighted, sample)
 
 
 def optimality_gap(sample: Sample) -> Estimate:
     """How far a run falls short of 1, on average."""
-    value, low, high = _estimate(
-        float(np.minimum(sample.scores, 1).mean()),
-        lambda scores, weights: weights @ np.minimum(scores, 1),
-        sample,
-    )
+
+    def weighted(scores: Floats, weights: Floats) -> Any:
+        return (weights * np.minimum(scores, 1)).sum(axis=1)
+
+    value, low, high = _estimate(float(np.minimum(sample.scores, 1).mean()), weighted, sample)
     return Estimate(1 - value, 1 - high, 1 - low)
 
 
 def performance_profile(sample: Sample, thresholds: Floats) -> Estimate:
     """The share of runs that score above each threshold."""
-    value = (sample.scores.reshape(-1, 1) > thresholds).mean(axis=0)
-    return _estimate(value, lambda scores, weights: weights @ (scores[:, None] > thresholds), sample)
+
+    def weighted(scores: Floats, weights: Floats) -> Any:
+        return np.stack([(weights * (scores > threshold)).sum(axis=1) for threshold in thresholds], axis=1)
+
+    return _estimate((sample.scores.reshape(-1, 1) > thresholds).mean(axis=0), weighted, sample)
 
 
 def probability_of_improvement(one: Sample, other: Sample) -> Estimate:
@@ -117,18 +121,22 @@ def _outcomes(one: Sample, other: Sample) -> Floats:
 
 
 def _estimate(value: Any, weighted: Callable[[Floats, Floats], Any], sample: Sample) -> Estimate:
-    """`weighted` takes runs' scores and rows of their weights. It must not fall as a score rises."""
-    scores = sample.scores
-    if sample.constant:
+    """`weighted` takes runs' scores and weights, a row a resample. It must not fall as a score rises."""
+    scores, (seeds, tasks) = sample.scores, sample.scores.shape
+    if sample.constant and not np.any(sample.errors):
         return Estimate(value, value, value)
-    if len(scores) < FEWEST_SEEDS:
+    if seeds < FEWEST_SEEDS and not sample.constant:
         return Estimate(value, value * math.nan, value * math.nan)
+    drawn = scores[None]
+    if np.any(sample.errors):  # all seeds play the same test episodes, so they share that luck
+        drawn = scores + sample.errors * np.random.default_rng(2).normal(size=(RESAMPLES, 1, tasks))
     # Scores are not clipped, so where they come near the bottom of the scale, a run could fall below it.
     worst = min(sample.scale[0], (2 * scores.min(axis=0) - scores.max(axis=0)).min())
-    unseen, ends = _unseen_shares(scores.size), []
+    unseen, ends = _unseen_shares(scores.size) * (not sample.constant), []
     for sign, score in ((1, worst), (-1, max(sample.scale[1], scores.max()))):
         weights = _resamples(scores.shape) * _kept(unseen, sign * scores.mean(axis=0))[:, None]
-        ends.append(weighted(np.append(scores, score), np.c_[weights.reshape(RESAMPLES, -1), unseen]))
+        runs = np.c_[drawn.reshape(len(drawn), -1), np.full(len(drawn), score)]
+        ends.append(weighted(runs, np.c_[weights.reshape(RESAMPLES, -1), unseen]))
     return _between(value, *ends)
 
 

@@ -21,7 +21,7 @@ _MOST_TASK_COLUMNS, _MOST_OF_A_KIND = 5, 3
 
 
 def overview(standings: Standings, most: int | None = None) -> Table:
-    """Agents × tasks of mean scores. Past `most` agents of a kind, the rest share a row of each task's best."""
+    """Agents × tasks of mean scores. Past `most` of a kind, agents share a row of each task's best."""
     scored = standings.book.runs
 
     def row(name: str, agents: Sequence[str]) -> list[Any]:
