@@ -6,8 +6,8 @@ from design_envs.core.arrays import Array, Floats
 from design_envs.core.chance import uniform
 from design_envs.core.compiled import inlined
 
-N_BRIEFS = 1100
-SPLITS = {"train": range(1000), "test": range(1000, N_BRIEFS)}
+N_BRIEFS = 1200
+SPLITS = {"train": range(1000), "validation": range(1100, N_BRIEFS), "test": range(1000, 1100)}
 
 
 class Scale(NamedTuple):

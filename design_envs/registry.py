@@ -1,10 +1,12 @@
 """The Gymnasium IDs, and how a task gets one."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 
 NAMESPACE = "DesignEnvs"
 
@@ -36,12 +38,35 @@ REGISTRATION: dict[str, Any] = {
 def register(env_id: str, task: type | str, **defaults: Any) -> None:
     """Give a task an ID for `gymnasium.make` and `gymnasium.make_vec`.
 
-    `task` is its class, `"module:Class"` or `"file.py:Class"`. A file that is in no package is read again
-    when it has changed, so an edit takes effect at the next `make`.
+    Args:
+        env_id: the new ID, such as `"Sites-v0"`.
+        task: its class, `"module:Class"` or `"file.py:Class"`. A file that is in no package is read again
+            when it has changed, so an edit takes effect at the next `make`.
+        defaults: keywords for the task, which those of `make` override.
     """
     arguments = {"task": task if isinstance(task, str) else _location_of(task), **defaults}
     if env_id not in gymnasium.registry or gymnasium.registry[env_id].kwargs != arguments:
         gymnasium.register(env_id, kwargs=arguments, **REGISTRATION)
+        gymnasium.registry[env_id] = _Spec(env_id, kwargs=arguments, **REGISTRATION)
+
+
+def arguments_of_caller(function: Callable[..., Any]) -> dict[str, Any]:
+    """The variables of `function`, if that called our caller. Gymnasium passes some arguments to no one."""
+    frame = sys._getframe(2)
+    return frame.f_locals if frame.f_code is getattr(function, "__code__", None) else {}
+
+
+class _Spec(EnvSpec):
+    """Lets `make_vec` use `SyncVectorEnv` for `wrappers` or `vector_kwargs`, where it would refuse them."""
+
+    @property
+    def vector_entry_point(self) -> Any:
+        made = arguments_of_caller(gymnasium.make_vec)
+        return None if made.get("wrappers") or made.get("vector_kwargs") else vars(self)["vector_entry_point"]
+
+    @vector_entry_point.setter
+    def vector_entry_point(self, value: Any) -> None:
+        vars(self)["vector_entry_point"] = value
 
 
 def _location_of(task: type) -> str:

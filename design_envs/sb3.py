@@ -1,6 +1,7 @@
 """The Stable-Baselines3 `VecEnv` of any task, on the native batch."""
 
 import time
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,10 +20,27 @@ require("stable_baselines3", "sb3", "The Stable-Baselines3 VecEnv")
 from stable_baselines3.common.monitor import Monitor  # noqa: E402
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
 
+# The methods of `Monitor`, and the attribute that each gives.
+_MONITORED = {
+    "get_total_steps": "total_steps",
+    "get_episode_rewards": "episode_returns",
+    "get_episode_lengths": "episode_lengths",
+    "get_episode_times": "episode_times",
+}
+
 
 @typed
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any) -> "DesignVecEnv":
-    """A `VecEnv` of one of our environments, which takes that environment's keywords."""
+    """A Stable-Baselines3 `VecEnv` that steps all its episodes in one call.
+
+    Args:
+        env_id: one of our IDs, or one that you gave to `design_envs.register`.
+        n_envs: the number of episodes that run side by side.
+        seed: the first one's seed. The others take the numbers after it.
+        arguments: the environment's keywords.
+    """
+    if "wrappers" in arguments or "vector_kwargs" in arguments:
+        raise ValueError("a native batch takes no wrappers: use Stable-Baselines3's own make_vec_env")
     batch = gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.DISABLED, **arguments)
     if not isinstance(batch, DesignVectorEnv):
         raise ValueError(f"{env_id} is not a design environment: use Stable-Baselines3's own make_vec_env")
@@ -43,6 +61,7 @@ class DesignVecEnv(VecEnv):
         self.metadata = dict(batch.metadata)
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._made_at = time.time()
+        self._ended = array("d")  # the environment, return, length and time of each episode
 
     def reset(self) -> Any:
         self.batch.reset(seed=self._seeds)
@@ -71,7 +90,8 @@ class DesignVecEnv(VecEnv):
             finals, seconds = observations, round(time.time() - self._made_at, 6)
             observations, masks = self.batch.episodes.start(ended)
             places, returns = np.flatnonzero(ended).tolist(), self._returns[ended].round(6).tolist()
-            for i, total, reset_info in zip(places, returns, self._infos(masks[ended]), strict=True):
+            for i, total, reset_info in zip(places, returns, self._infos(masks, ended), strict=True):
+                self._ended.extend((i, self._returns.item(i), self._lengths.item(i), seconds))
                 infos[i]["episode"] = {"r": total, "l": self._lengths.item(i), "t": seconds}
                 infos[i]["terminal_observation"] = self.batch.pack(finals[i], infos[i].get("action_mask"))
                 self.reset_infos[i] = reset_info
@@ -80,15 +100,29 @@ class DesignVecEnv(VecEnv):
             self.batch.render()
         return self.batch.pack(observations, masks), rewards.astype(np.float32), ended, infos
 
-    def _infos(self, masks: Array) -> list[dict[str, Any]]:
-        if self.batch.episodes.masked:
-            return [{"action_mask": mask} for mask in masks]
-        return [{} for _ in masks]
+    def _infos(self, masks: Array, chosen: Bools | slice = slice(None)) -> list[dict[str, Any]]:
+        masked = self.batch.episodes.masked
+        infos = [{"action_mask": mask} if masked else {} for mask in masks[chosen]]
+        for name, column in self.batch.values().items() if self.batch.reports else ():
+            for info, value in zip(infos, column[chosen].tolist(), strict=True):
+                info[name] = value
+        return infos
+
+    def _monitored(self, name: str, indices: VecEnvIndices) -> list[Any]:
+        """What each environment's `Monitor` would hold."""
+        places, returns, lengths, times = np.array(self._ended).reshape(-1, 4).T
+        chosen = self._get_indices(indices)
+        if name == "total_steps":
+            return [int(lengths[places == i].sum() + self._lengths[i]) for i in chosen]
+        columns = {"episode_returns": returns, "episode_lengths": lengths.astype(int), "episode_times": times}
+        return [columns[name][places == i].tolist() for i in chosen]
 
     def get_images(self) -> Sequence[Array | None]:
         return list(self.batch.render()) if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name in _MONITORED.values():
+            return self._monitored(attr_name, indices)
         own = {"observation_space": "single_observation_space", "action_space": "single_action_space"}
         return [getattr(self.batch, own.get(attr_name, attr_name)) for _ in self._get_indices(indices)]
 
@@ -101,6 +135,8 @@ class DesignVecEnv(VecEnv):
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> Any:
         chosen = list(self._get_indices(indices))
+        if method_name in _MONITORED:
+            return self._monitored(_MONITORED[method_name], chosen)
         if method_name in ("reset", "step"):
             raise ValueError(f"a native batch cannot {method_name} by env_method: call {method_name}()")
         method = getattr(self.batch, "designs" if method_name == "design" else method_name)

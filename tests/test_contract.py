@@ -22,12 +22,18 @@ CASES = [
 # The papers behind these pay for steps in themselves.
 PAYING_CYCLES = ("CondoPaper-v0", "FBS-v0")
 # The promises that may not apply, and the IDs on which each must be checked all the same.
-FINITE = {"Condo-v0", "CondoBrief-v0", "CondoPaper-v0", "FBS-v0", "Dice-v0"}
+FINITE = {"Condo-v0", "CondoBrief-v0", "CondoPaper-v0", "FBS-v0", "Dice-v0", "Plot-v0", "PlainPlot-v0"}
 MUST_APPLY = {
     "states_are_numbered_one_to_one": FINITE,
     "sampled_steps_agree_with_the_model": FINITE,
     "one_mask_serves_four_conventions": FINITE | {"MOCondo-v0", "FBSAssist-v0", "Shading-v0", "MOShading-v0"},
-    "briefs_are_disjoint_and_can_be_chosen": {"CondoBrief-v0", "Shading-v0", "ShadedRoom-v0", "Aim-v0"},
+    "briefs_are_disjoint_and_can_be_chosen": {
+        "CondoBrief-v0",
+        "Shading-v0",
+        "ShadedRoom-v0",
+        "Aim-v0",
+        "Plot-v0",
+    },
     "large_batch_equals_small_batch": {"Condo-v0", "MOCondo-v0"},
 }
 

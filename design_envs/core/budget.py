@@ -1,33 +1,24 @@
-"""Count an agent's steps, and keep the truth from a learner.
-
-A budget holds for the whole process, so it also counts the environments that an agent makes or copies for
-itself. It guards against mistakes, not against an agent that sets out to cheat.
-"""
+"""Count an agent's steps, and keep the truth from a learner."""
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
-import numpy as np
+from design_envs.core import meter
+from design_envs.core.meter import UNLIMITED, BudgetSpent
 
-_UNLIMITED = 2**62
-
-
-class BudgetSpent(Exception):
-    """A step was refused, because it would pass the budget."""
+__all__ = ["BudgetSpent", "SealedError", "budget"]
 
 
 class SealedError(RuntimeError):
     """A learner asked for the model, the optimum or a test brief."""
 
 
-class Budget:
-    def __init__(self) -> None:
-        self.left = np.array([_UNLIMITED])  # an array, so that compiled samplers can count in it too
-        self.counting = False
-        self.sealed = False
+class Budget(meter.Meter):
+    sealed = False
 
     @contextlib.contextmanager
-    def of(self, steps: int = _UNLIMITED, sealed: bool = False) -> Iterator[None]:
+    def of(self, steps: int = UNLIMITED, sealed: bool = False) -> Iterator[None]:
         """Allow `steps` steps within the block. What an inner block spends does not count in an outer one."""
         outer = self.left[0], self.counting, self.sealed
         self.left[0], self.counting, self.sealed = steps, True, sealed
@@ -41,9 +32,14 @@ class Budget:
             raise BudgetSpent("the budget of steps is spent")
         self.left[0] -= steps
 
-    def guard(self, truth: str) -> None:
+    def guard(self, what: str) -> None:
         if self.sealed:
-            raise SealedError(f"a learner may not read {truth}; a planner declares reads_model = True")
+            raise SealedError(f"a learner may not read {what}; a planner declares reads_model = True")
+
+    def guard_briefs(self, task: Any, briefs: Any) -> None:
+        train = task.briefs["train"]
+        if self.sealed and briefs is not train and not all(int(brief) in train for brief in briefs):
+            self.guard("a test brief")
 
 
-budget = Budget()
+budget = meter.current = Budget()

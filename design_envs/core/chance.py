@@ -1,4 +1,4 @@
-"""Random draws for compiled code, which can be sampled or enumerated.
+"""Random draws for a task's rules, which can be sampled or enumerated.
 
 Every draw takes a `chance` array. A *stream* (one number) samples, by SplitMix64. A *script* (longer)
 instead takes the branch that it names and notes its probability, so that running a transition under
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
-from design_envs.core.compiled import inlined, kernel
+from design_envs.core.compiled import inlined, kernel, uncompiled
 
 MAX_SCRIPTED_DRAWS = 32
 _BUCKETS_PER_ENTRY = 4
@@ -25,7 +25,7 @@ _DRAWS, _PROBABILITY, _HEADER = 0, 1, 2
 def new_streams(seeds: Iterable[int]) -> Array:
     """One stream a seed, as the rows of an array. Nearby seeds give unrelated streams."""
     numbers = np.array([int(seed) % 2**64 for seed in seeds], dtype=np.uint64)
-    scrambled: Array = _scramble.py_func(numbers)  # type: ignore[attr-defined]
+    scrambled: Array = uncompiled(_scramble)(numbers)
     return scrambled.reshape(-1, 1)
 
 
@@ -36,20 +36,31 @@ def new_stream(seed: int) -> Array:
 
 @inlined
 def _scramble(bits: Any) -> Any:
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    # The operators would warn of the overflow where this runs as Python.
+    bits = np.multiply(bits ^ (bits >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
+    bits = np.multiply(bits ^ (bits >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
     return bits ^ (bits >> np.uint64(31))
 
 
 @inlined
+def restart(stream: Array, brief: int) -> None:
+    """Make a stream that of a brief, which is unrelated to that of the seed with the same number."""
+    stream[0] = _scramble(_scramble(np.uint64(brief) + np.uint64(1)))
+
+
+@inlined
 def _sample(stream: Array) -> float:
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    stream[0] = np.add(stream[0], np.uint64(0x9E3779B97F4A7C15))
     return float(np.int64(_scramble(stream[0]) >> np.uint64(11))) * 2.0**-53
 
 
 @inlined
 def uniform(chance: Array) -> float:
-    """A number in [0, 1)."""
+    """A number from 0 up to, but not including, 1. A finite task cannot use it.
+
+    Args:
+        chance: what the rule was given under that name.
+    """
     if len(chance) > 1:
         raise ValueError("a finite task may draw with below, happens, choose and draw alone")
     return _sample(chance)
@@ -57,13 +68,22 @@ def uniform(chance: Array) -> float:
 
 @inlined
 def normal(chance: Array) -> float:
-    """A standard normal number."""
+    """A number from the standard normal distribution. A finite task cannot use it.
+
+    Args:
+        chance: what the rule was given under that name.
+    """
     return math.sqrt(-2.0 * math.log(1.0 - uniform(chance))) * math.cos(math.tau * uniform(chance))
 
 
 @inlined
 def below(chance: Array, count: int) -> int:
-    """One of 0 to `count` - 1, all equally likely."""
+    """A whole number from 0 to `count` - 1, all equally likely.
+
+    Args:
+        chance: what the rule was given under that name.
+        count: how many numbers there are to draw from.
+    """
     if len(chance) > 1:
         _weigh(chance, 1.0 / count)
         return _branch(chance, count)
@@ -72,7 +92,12 @@ def below(chance: Array, count: int) -> int:
 
 @inlined
 def happens(chance: Array, probability: float) -> bool:
-    """True with the given probability."""
+    """Whether an event happens.
+
+    Args:
+        chance: what the rule was given under that name.
+        probability: of the answer True.
+    """
     if len(chance) > 1:
         happened = _branch(chance, 2) == 1
         _weigh(chance, probability if happened else 1.0 - probability)
@@ -82,7 +107,12 @@ def happens(chance: Array, probability: float) -> bool:
 
 @inlined
 def choose(chance: Array, weights: Floats) -> int:
-    """An index, in proportion to `weights`. For weights that are known in advance, `draw` is faster."""
+    """An index, drawn in proportion to some weights. If they are known in advance, `draw` is faster.
+
+    Args:
+        chance: what the rule was given under that name.
+        weights: a numpy array, with no weight negative.
+    """
     total = 0.0
     for weight in weights:
         total += weight
@@ -106,7 +136,11 @@ class Lottery(NamedTuple):
 
 
 def new_lottery(rows: Sequence[Sequence[float] | Floats] | Floats) -> Lottery:
-    """A lottery with a row for each list of weights. No weight is negative, and each row has some."""
+    """A table of categorical distributions for `draw`, to keep in a task's data.
+
+    Args:
+        rows: a list of weights for each distribution. No weight is negative, and each row has some.
+    """
     edges, guide = [], []
     for weights in rows:
         running = np.concatenate([[0.0], np.cumsum(weights)])
@@ -122,7 +156,14 @@ def new_lottery(rows: Sequence[Sequence[float] | Floats] | Floats) -> Lottery:
 
 @inlined
 def draw(chance: Array, lottery: Lottery, row: int, barred: int = -1) -> int:
-    """An entry of one row of a lottery, other than `barred`."""
+    """An index from a categorical distribution, in constant time.
+
+    Args:
+        chance: what the rule was given under that name.
+        lottery: the distributions, from `new_lottery`.
+        row: which of them to draw from.
+        barred: an index that must not come up, if any.
+    """
     # Unsigned indices spare numba a test for negative ones.
     at, edges = np.uint64, lottery.edges
     first = lottery.starts[at(row)]

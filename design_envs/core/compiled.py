@@ -1,31 +1,37 @@
-"""Compile functions with numba, with a disk cache that is found again and never goes stale.
+"""Compile functions with numba.
 
-Numba keys its cache on a function's name and its own file. It therefore misses an edit to a function
-or a constant that comes from another file, and it never finds a loop that was handed a kernel as an
-argument. Here each name carries a fingerprint of all that the function can reach, and a generic loop
-gets its kernels as globals, through `specialise`.
+Our own are kept on disk, and their indices are not checked. A user's are compiled in each process, so they
+are never stale, and a stray index raises. Under `NUMBA_DISABLE_JIT=1` all stay plain Python.
 """
 
+import functools
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.registry import CPUDispatcher
+from numba.extending import is_jitted
 
-from design_envs.core.fingerprint import fingerprint
-from design_envs.core.kernel_cache import KernelCache
+from design_envs._support.imports import is_ours
+from design_envs.core._jit import CachedKernel, CheckedKernel, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": True, "no_cfunc_wrapper": True}
+_INLINED = {"_nrt": False, "forceinline": True}
+
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Compile `function` on first use. `options` are those of `numba.njit`.
+    """Compile a function on first use. A division by zero gives inf or nan, as in numpy.
 
-    Indices are not checked, and a division by zero gives inf or nan, as in numpy.
+    Args:
+        function: Python that numba can compile.
+        options: those of `numba.njit`.
     """
-    options = {"nopython": True, "error_model": "numpy", "_nrt": True, "no_cfunc_wrapper": True, **options}
-    return cast(Function, _Kernel(function, {}, options))
+    if numba.config.DISABLE_JIT:
+        return function
+    kind = CachedKernel if is_ours(str(function.__module__)) else CheckedKernel
+    return cast(Function, kind(function, {}, _OPTIONS | options))
 
 
 def unlocked(function: Function, **options: Any) -> Function:
@@ -34,12 +40,17 @@ def unlocked(function: Function, **options: Any) -> Function:
 
 
 def inlined(function: Function, **options: Any) -> Function:
-    """Compile a small function of a hot loop: it is merged into its caller and may not make arrays.
+    """Compile a rule of a task, or another small function of a hot loop, into its caller.
 
-    It runs without numba's reference counts, which cost more than a whole step of a small task.
-    It may take views of arrays, and may call a `kernel` that makes arrays but returns none.
+    It runs without numba's reference counts, which cost more than a whole step of a small task. So it may
+    make no list, dict or array. It may take views of arrays, and may call a `numba.njit` function that
+    makes arrays but returns none.
+
+    Args:
+        function: Python that numba can compile.
+        options: those of `numba.njit`.
     """
-    return kernel(function, _nrt=False, forceinline=True, **options)
+    return kernel(function, **_INLINED, **options)
 
 
 def spliced(function: Function) -> Function:
@@ -51,8 +62,22 @@ def spliced(function: Function) -> Function:
 
 
 def specialise(template: Function, **names: Any) -> Function:
-    """Compile a copy of `template`, as `inlined` does, in which `names` replace its module's globals."""
-    return cast(Function, inlined(_copy(template, {**template.__globals__, **names})))
+    """A copy of `template`, in which `names` replace its module's globals.
+
+    It is compiled as `inlined` does, unless one of the names is a plain Python function. So one loop serves
+    every task, compiled or not.
+    """
+    theirs = tuple(value for value in names.values() if is_jitted(value) and type(value) is not CachedKernel)
+    return cast(Function, _specialised(template, tuple(names.items()), theirs and fingerprint(theirs)))
+
+
+@functools.cache
+def _specialised(template: Any, names: tuple[tuple[str, Any], ...], users_code: object) -> Any:
+    namespace = template.__globals__ | dict(names)
+    function = FunctionType(template.__code__, namespace, None, template.__defaults__, template.__closure__)
+    if numba.config.DISABLE_JIT or any(callable(value) and not is_jitted(value) for _, value in names):
+        return function
+    return CheckedKernel(function, {}, _OPTIONS | _INLINED) if users_code else inlined(function)
 
 
 def entry_point(compiled: Any, *examples: Any) -> Callable[..., Any]:
@@ -60,38 +85,10 @@ def entry_point(compiled: Any, *examples: Any) -> Callable[..., Any]:
 
     The checks take longer than a step. The caller must always pass arguments of just these types.
     """
-    return cast(Callable[..., Any], compiled.compile(tuple(map(numba.typeof, examples))))
+    code = compiled.compile(tuple(map(numba.typeof, examples))) if is_jitted(compiled) else compiled
+    return cast(Callable[..., Any], code)
 
 
-class _Cached(CPUDispatcher):  # type: ignore[misc]
-    def compile(self, signature: Any) -> Any:
-        # Not before now, since a module may define a constant below the kernel that reads it.
-        if not isinstance(self._cache, KernelCache):
-            self.py_func.__qualname__ = f"{self.py_func.__name__}_{fingerprint(self)}"
-            self._cache: Any = KernelCache(self.py_func)
-        return super().compile(signature)
-
-
-class _Callee(_Cached):
-    """A kernel as other kernels call it."""
-
-    def compile(self, signature: tuple[Any, ...]) -> Any:
-        # Numba would compile it again for each constant argument.
-        return super().compile(tuple(map(numba.types.unliteral, signature)))
-
-
-class _Kernel(_Cached):
-    """A kernel as Python calls it. Other kernels get a twin without the wrapper, which is slow to compile."""
-
-    def __init__(self, function: Any, local_types: dict[str, Any], options: dict[str, Any]) -> None:
-        super().__init__(function, local_types, options)
-        twin = _copy(function, function.__globals__)
-        self.callee = _Callee(twin, local_types, options | {"no_cpython_wrapper": True})
-
-    @property
-    def _numba_type_(self) -> Any:
-        return self.callee._numba_type_
-
-
-def _copy(function: Any, namespace: dict[str, Any]) -> FunctionType:
-    return FunctionType(function.__code__, namespace, None, function.__defaults__, function.__closure__)
+def uncompiled(function: Function) -> Function:
+    """The Python behind a kernel."""
+    return getattr(function, "py_func", function)

@@ -1,42 +1,65 @@
 """The Gymnasium environment of any task."""
 
+import dataclasses
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.host import RENDER_MODES, TaskHost
+from design_envs.core.host import RENDER_FPS, RENDER_MODES, TaskHost
 from design_envs.core.loop import STEP
 from design_envs.core.task import Task
-from design_envs.core.window import Window
+from design_envs.registry import arguments_of_caller
 
 
 class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
     """One episode at a time. It takes the arguments of `TaskHost`, and those of its task."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    _spec: EnvSpec | None = None
 
     def __init__(self, task: Task | str, **arguments: Any) -> None:
         super().__init__(1, task, **arguments)
         self.observation_space, self.action_space = self._spaces
-        self._window = Window(self.metadata["render_fps"])
         self._stream_source: np.random.Generator | None = None
         self._action = self.episodes.no_actions.copy()
         self._outputs = self.episodes.new_outputs()
 
+    @property
+    def spec(self) -> EnvSpec | None:
+        """How the environment was made. Its `max_episode_steps` is the horizon."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        if made := arguments_of_caller(gymnasium.make):
+            # `make` tells its time limit only to a wrapper, of which the optimum would know nothing.
+            self._limit(made["max_episode_steps"] or getattr(made.get("env_spec"), "max_episode_steps", None))
+        self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.task.horizon)
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start an episode. `options={"brief": number}` sets its brief."""
+        """Start an episode.
+
+        Args:
+            seed: restarts the random draws. Without one, the first reset takes `np_random_seed`.
+            options: `{"brief": number}` sets the episode's brief.
+
+        Returns:
+            The first observation, and the info.
+        """
         briefs = self._requested_briefs(options)
         if seed is not None:
             self.episodes.seed([seed])
             super().reset(seed=int(seed))
-        elif self._np_random_seed == -1 and self._np_random is not self._stream_source:
+        elif self.np_random is not self._stream_source:
             # Gymnasium marks with -1 a generator that the user assigned to `np_random`.
-            self._stream_source = self.np_random
-            self.episodes.seed([int(self.np_random.integers(2**63))])
+            own = self.np_random_seed
+            self.episodes.seed([own if own >= 0 else int(self.np_random.integers(2**63))])
+        self._stream_source = self._np_random
         return self._present(*self.episodes.start(None, briefs))
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
@@ -55,19 +78,21 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
     def _present(self, observations: Array, masks: Array) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
+        info = {"action_mask": masks[0].copy()} if self.episodes.masked else {}
+        if self.reports:
+            info |= {name: column.tolist()[0] for name, column in self.values().items()}
+        if self._packs and (self._unpacks or self._flattening is not None):
+            return self.pack(observations.copy()[0], masks[0]), info
         observation = observations.item() if observations.ndim == 1 else observations[0].copy()
-        if not self.episodes.masked:
-            return self.pack(observation, None) if self._packs else observation, {}
-        mask = masks[0].copy()
-        return self.pack(observation, mask) if self._packs else observation, {"action_mask": mask}
+        return self.pack(observation, masks[0]) if self._packs else observation, info
 
     def action_masks(self) -> Bools:
         """Which actions have an effect now, under the name that sb3-contrib calls."""
-        allowed: Bools = self.episodes.observe()[1][0].astype(np.bool_)
+        allowed: Bools = self._masks()[0]
         return allowed
 
     def design(self) -> dict[str, Any]:
-        """The design as it stands, with its figures."""
+        """The design as it stands, with its outputs, as plain JSON values."""
         self.episodes.require_start()
         return self.task.describe(self.episodes.states[0])
 
@@ -78,7 +103,7 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
         return self._window.show(np.asarray(frame))
 
     def close(self) -> None:
-        self._window.close()
+        self._release()
 
 
 _WHOLE_NUMBERS = frozenset({int, np.int64, np.int32})

@@ -1,6 +1,6 @@
 """A batch of running episodes: the engine under the single, vector and Stable-Baselines3 environments."""
 
-import math
+import copy
 import secrets
 from collections.abc import Sequence
 from typing import Any
@@ -9,17 +9,19 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import InvalidAction, ResetNeeded
 
-from design_envs.core import checks, loop
+from design_envs._support.imports import is_ours
+from design_envs.core import checks, loop, meter
 from design_envs.core.arrays import Array, Bools, Ints
-from design_envs.core.budget import budget
 from design_envs.core.chance import new_streams
 from design_envs.core.compiled import entry_point
-from design_envs.core.faults import compiling
-from design_envs.core.task import Rules, Task
+from design_envs.core.faults import compiling, guarded
+from design_envs.core.observations import bounds_of, layout_of
+from design_envs.core.rules import Definition, cells_of, functions_of
 
 MAX_EPISODES = 10_000_000
 MAX_BATCH_BYTES = 8_000_000_000  # of the states and one step's observations
 
+BriefPool = Ints | range
 Outputs = tuple[Array, Array, Bools, Bools, Array]  # observations, rewards, terminations, truncations, masks
 
 
@@ -28,17 +30,24 @@ class ActionError(InvalidAction, ValueError):
 
 
 class Episodes:
-    """Episodes of one task, each with its own state row, random stream, clock and brief."""
+    """Episodes of one task, each with its own state, random stream, clock and brief.
 
-    def __init__(
-        self, task: Task, rules: Rules, observation_space: spaces.Space[Any], brief_pool: Ints, size: int
-    ) -> None:
-        self.task, self.rules, self.brief_pool = task, rules, brief_pool
+    Args:
+        task: what they are episodes of.
+        size: how many there are.
+        brief_pool: the briefs from which each draws one. A range may be of any length.
+        indexed: whether to observe the state's number, in a finite task.
+    """
+
+    def __init__(self, task: Definition, size: int, brief_pool: BriefPool, indexed: bool = False) -> None:
+        self.task, self.brief_pool, self.indexed = task, brief_pool, indexed
         self.size = size = checks.whole_number("num_envs", size, most=MAX_EPISODES)
-        observed = math.prod(observation_space.shape or ()) * np.dtype(observation_space.dtype).itemsize
-        if size * (task.state_size * np.dtype(task.state_dtype).itemsize + observed) > MAX_BATCH_BYTES:
+        counted: Any = task
+        self.observation_space = spaces.Discrete(counted.n_states) if indexed else task.observation_space
+        self._observed = layout_of(self.observation_space)
+        if size * (task.state_layout.itemsize + self._observed.itemsize) > MAX_BATCH_BYTES:
             raise ValueError(f"{size:,} episodes of this task pass the limit of {MAX_BATCH_BYTES:,} bytes")
-        self.states = np.zeros((size, task.state_size), task.state_dtype)
+        self.states = np.zeros(size, task.state_layout)
         self.streams = new_streams(range(first := secrets.randbits(63), first + size))
         self.clocks = np.full(size, loop.ENDED)
         self.briefs = np.zeros(size, np.int64)
@@ -47,9 +56,9 @@ class Episodes:
 
         actions, rewards = task.action_space, task.reward_space
         self.masked = isinstance(actions, spaces.Discrete)
-        self._action_shape, self._action_dtype = _layout(actions, size)
-        self._observation_layout = _layout(observation_space, size)
-        self._reward_layout = ((size,), np.dtype(np.float64)) if rewards is None else _layout(rewards, size)
+        self._action_shape, self._action_dtype = _layout(layout_of(actions), size)
+        self._observation_layout = _layout(self._observed, size)
+        self._reward_layout = _layout(np.dtype(np.float64) if rewards is None else layout_of(rewards), size)
         self._mask_shape = (size, int(actions.n) if isinstance(actions, spaces.Discrete) else 0)
         ordering_pays = task.branches_on_action and self._mask_shape[1] <= 8 and size >= 64
         self._order = np.arange(size + 1 if ordering_pays else 0)
@@ -58,14 +67,20 @@ class Episodes:
     def _bind(self) -> None:
         self.no_actions = np.zeros(self._action_shape, self._action_dtype)
         self._steady = self._steady_arguments(self.brief_pool)
-        examples = (loop.STEP, self._steady, self.no_actions, *self.new_outputs())
-        widths = sum(self._observation_layout[0][1:]), self._mask_shape[1]
+        functions = functions_of(self.task)
+        functions["observe"] = functions["number" if self.indexed else "observe"]
+        advance = loop.loop_for(functions, self._observed, self._mask_shape[1])
         with compiling(self.task):
-            self._advance = entry_point(loop.compile_loop(self.rules, *widths), *examples)
+            self._advance = entry_point(
+                advance, loop.STEP, self._steady, self.no_actions, *self.new_outputs()
+            )
+        if not is_ours(type(self.task).__module__):
+            self._advance = guarded(self.task, self.observation_space, advance, self._advance)
 
-    def _steady_arguments(self, brief_pool: Ints) -> tuple[Any, ...]:
-        rows = (self.states, self.streams, self.clocks, self.briefs, self._order)
-        return (self.task.data, self.horizon, brief_pool, *_bounds(self.task.action_space), *rows)
+    def _steady_arguments(self, pool: BriefPool) -> tuple[Any, ...]:
+        listed = np.array([pool.start]) if isinstance(pool, range) else pool
+        rows = (self.states, cells_of(self.states), self.streams, self.clocks, self.briefs, self._order)
+        return (self.task.data, self.horizon, listed, len(pool), *bounds_of(self.task.action_space), *rows)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_advance", "_steady")}
@@ -74,10 +89,11 @@ class Episodes:
         vars(self).update(state)
         self._bind()
 
-    def shorten(self, steps: int) -> None:
-        """Truncate episodes after `steps` steps, if the task's horizon does not come first."""
-        self.horizon = min(self.horizon, steps)
-        self._bind()
+    def copy_from(self, other: "Episodes", rows: Ints) -> None:
+        """Put each episode where the one in its row of `other` stands. Each keeps its own random stream."""
+        states = other.states[rows]
+        self.states[:] = [*map(copy.deepcopy, states)] if states.dtype.hasobject else states
+        self.clocks[:], self.briefs[:], self.started = other.clocks[rows], other.briefs[rows], True
 
     def new_outputs(self) -> Outputs:
         """Unfilled arrays for the results of one call."""
@@ -94,8 +110,10 @@ class Episodes:
         given = {i: checks.seed(seed, "a seed") for i, seed in enumerate(seeds) if seed is not None}
         self.streams[list(given)] = new_streams(given.values())
 
-    def start(self, chosen: Bools | None = None, brief_pool: Ints | None = None) -> tuple[Array, Array]:
+    def start(self, chosen: Bools | None = None, brief_pool: BriefPool | None = None) -> tuple[Array, Array]:
         """Start the chosen episodes (by default all) afresh. Returns every observation and mask."""
+        if meter.current.counting:
+            meter.current.spend_resets(self.size if chosen is None else int(np.count_nonzero(chosen)))
         if chosen is None:
             self.clocks.fill(loop.CHOSEN)
         elif self.started or chosen.all():
@@ -129,10 +147,14 @@ class Episodes:
             self.require_start()
         if outputs is None:
             outputs = self.new_outputs()
-        if budget.counting or self.task.evaluate is not None:
+        if meter.current.counting or self.task.evaluate is not None:
             self._raise_for(self._advance(loop.CHECK_ONLY, self._steady, actions, *outputs), actions)
             moving = self.clocks >= 0
-            budget.spend(int(np.count_nonzero(moving)))
+            if job == loop.STEP and not moving.all():
+                self._raise_for(loop.NEEDS_RESET, actions)
+            if meter.current.counting:
+                meter.current.spend(steps := int(np.count_nonzero(moving)))
+                meter.current.spend_resets(self.size - steps)
             if self.task.evaluate is not None:
                 self.task.evaluate(self.states, actions, moving)
         verdict = self._advance(job, self._steady, actions, *outputs)
@@ -163,14 +185,5 @@ class Episodes:
 _BOOL, _INT8 = np.dtype(np.bool_), np.dtype(np.int8)
 
 
-def _layout(space: spaces.Space[Any], size: int) -> tuple[tuple[int, ...], np.dtype[Any]]:
-    if space.shape is None or len(space.shape) > 1:
-        raise ValueError(f"a task's spaces must be Discrete, or a flat MultiDiscrete or Box, not {space}")
-    return (size, *space.shape), np.dtype(np.dtype(space.dtype).type)
-
-
-def _bounds(space: Any) -> tuple[Array, Array]:
-    if isinstance(space, spaces.Box):
-        return space.low.copy(), space.high.copy()
-    counts = space.n if isinstance(space, spaces.Discrete) else space.nvec
-    return np.array(space.start, ndmin=1), np.array(space.start + counts - 1, ndmin=1)
+def _layout(one: np.dtype[Any], size: int) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    return (size, *one.shape), one.base

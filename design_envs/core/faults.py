@@ -1,26 +1,36 @@
-"""Say in plain words why a task does not compile. Numba's own message runs to pages about its internals."""
+"""Name the mistake in a user's task, where numba would give pages about its internals, or a wrong result."""
 
 import contextlib
 import inspect
+import itertools
+import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numba.core.errors import NumbaError
+from numba.extending import is_jitted
 
-from design_envs.core.finite import FiniteTask
-from design_envs.core.task import Task
+from design_envs.core import checks, loop
+from design_envs.core._jit import NumbaError, uses_global_generator
+from design_envs.core.arrays import Array, Ints
+from design_envs.core.compiled import kernel, uncompiled
+from design_envs.core.observations import bounds_of, layout_of, leaves
+from design_envs.core.rules import Definition, cells_of
 
-_ATTRIBUTES = ("rules", "data", "state_size", "observation_space", "action_space", "horizon")
+_WATCHED_CALLS = 100  # reading the global generators takes longer than a step
+_GLOBAL_DRAW = (
+    "{} draws from random or numpy.random, which neither a seed nor the exact model can follow: "
+    "use below, happens, choose, uniform or normal from design_envs.core.chance"
+)
 _COLOUR = re.compile(r"\x1b\[\d*m")
 _PLACE = re.compile(r'File "(.+)", line (\d+)| at (\S.*\.py) \((\d+)\)')
 # What numba says, and what the author of a rule can do about it.
 _ADVICE = {
     r"NRT required|Only accept returning of array|build_(list|map|set)": (
-        "a rule may not make lists, dicts, text or arrays. Keep tables in `data`, and use loops"
+        "a rule may not make lists, dicts, text or arrays once it is compiled. Keep tables in `data`"
     ),
     r"Untyped global name '(\w+)'.*<class 'function'>": r"\1 is plain Python: put @inlined above it",
     r"Can't unify return type": "each `return` of a rule must give the same kinds of value",
@@ -28,17 +38,68 @@ _ADVICE = {
 }
 
 
-def check_task(task: Task) -> None:
+def check_task(task: Definition) -> None:
     """Raise `ValueError` if a task lacks something that every task has."""
-    needed = (*_ATTRIBUTES, "n_states") if isinstance(task, FiniteTask) else _ATTRIBUTES
-    if missing := [name for name in needed if not hasattr(task, name)]:
-        raise ValueError(f"{type(task).__name__} must set {' and '.join(missing)}")
-    if isinstance(task, FiniteTask) and None in (task.rules.number, task.rules.restore):
-        raise ValueError(f"{type(task).__name__} is a FiniteTask, so its rules need number and restore")
+    name, kind = type(task).__name__, np.dtype(task.state_dtype)
+    needed = ["rules", "data", "observation_space", "action_space", "horizon"]
+    needed += [] if kind.names or kind.hasobject else ["state_size"]
+    if missing := [attribute for attribute in needed if not hasattr(task, attribute)]:
+        raise ValueError(f"{name} must set {' and '.join(missing)}")
+    checks.horizon(task.horizon)
+    actions = layout_of(task.action_space)
+    if actions.names or actions.ndim > 1 or isinstance(task.action_space, spaces.MultiBinary):
+        checks.refuse("action_space", "Discrete, or a flat MultiDiscrete or Box", task.action_space)
+
+
+def guarded(task: Definition, space: spaces.Space[Any], template: Any, advance: Any) -> Callable[..., int]:
+    """`advance`, the loop made from `template`, with the checks that our own tasks leave to their tests.
+
+    What a rule does not write is 0, a discrete observation lies in its space, and draws use `chance`.
+    """
+    name, calls, compiled = type(task).__name__, itertools.count(), is_jitted(template)
+    if fault := next(_rule_faults(task), None):
+        raise ValueError(f"{name}: {fault}")
+    if compiled and uses_global_generator(template):
+        raise ValueError(_GLOBAL_DRAW.format(name))
+    parts = [part for _, part, _ in leaves(space, np.zeros((), layout_of(space)))]
+    bounds = [None if isinstance(part, spaces.Box) else bounds_of(part) for part in parts]
+    zeroed = not isinstance(space, spaces.Discrete)
+
+    def run(job: int, steady: Any, actions: Array, observations: Array, *others: Array) -> int:
+        if zeroed:
+            cells_of(observations).fill(0)
+        rewards, *_, masks = others
+        rewards.fill(0)
+        masks.fill(0)
+        before = None if compiled or next(calls) > _WATCHED_CALLS else _global_generators()
+        verdict: int = advance(job, steady, actions, observations, *others)
+        if before is not None and before != _global_generators():
+            raise ValueError(_GLOBAL_DRAW.format(name))
+        if verdict == loop.DONE and job != loop.CHECK_ONLY:
+            for limits, (label, part, values) in zip(bounds, leaves(space, observations), strict=True):
+                if limits and (stray := _first_outside(values.reshape(len(values), -1), *limits)) >= 0:
+                    raise ValueError(f"{name}'s {label} {values[stray]} is outside {part}")
+        return verdict
+
+    return run
+
+
+@kernel
+def _first_outside(rows: Array, low: Ints, high: Ints) -> int:
+    for row in range(len(rows)):
+        for place in range(len(low)):
+            if not low[place] <= rows[row, place] <= high[place]:
+                return row
+    return -1
+
+
+def _global_generators() -> object:
+    _, key, *rest = np.random.get_state()  # noqa: NPY002
+    return random.getstate(), np.asarray(key).tobytes(), rest
 
 
 @contextlib.contextmanager
-def compiling(task: Task) -> Iterator[None]:
+def compiling(task: Definition) -> Iterator[None]:
     """Turn a failure to compile the task's rules into a `ValueError` that names the cause."""
     try:
         yield
@@ -60,7 +121,7 @@ def _data_faults(value: Any, name: str) -> Iterator[str]:
         yield f"{name} is a {type(value).__name__}; data is a NamedTuple of numbers and numpy arrays"
 
 
-def _rule_faults(task: Task) -> Iterator[str]:
+def _rule_faults(task: Definition) -> Iterator[str]:
     parameters = {
         "start": ["brief", "chance"],
         "transition": ["action", "chance"] + ["rewards"] * (task.reward_space is not None),
@@ -68,13 +129,10 @@ def _rule_faults(task: Task) -> Iterator[str]:
         "mask": ["allowed"],
         "number": [],
         "restore": ["brief", "number"],
+        "generate": ["chance"],
     }
     for name, rule in task.rules._asdict().items():
-        if rule is None:
-            continue
-        if not hasattr(rule, "py_func"):
-            yield f"the rule {name} is plain Python: put @inlined above it"
-        elif len(inspect.signature(rule.py_func).parameters) != 2 + len(parameters[name]):
+        if rule and len(inspect.signature(uncompiled(rule)).parameters) != 2 + len(parameters[name]):
             yield f"the rule {name} must take ({', '.join(['data', 'state', *parameters[name]])})"
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
+from gymnasium import spaces
 
+from design_envs._support.imports import is_ours
+from design_envs.core import meter
 from design_envs.core.arrays import Ints
-from design_envs.core.budget import budget
 from design_envs.core.task import OptimumKind, Task
 
 if TYPE_CHECKING:
@@ -19,47 +20,63 @@ Made = TypeVar("Made")
 
 
 class FiniteTask(Task):
-    """A task with `Discrete` actions and `n_states` states a brief, each with an observation of its own.
+    """A task with numbered states and `Discrete` actions, which gets an exact model and optimum.
 
-    Its rules include `number` and `restore`, and draw only in ways that `chance` can enumerate.
+    Its rules include `number` and `restore`, and draw with `below`, `happens`, `choose` and `draw` alone.
+
+    Attributes:
+        n_states (int): how many states each brief has. No two may be observed alike.
     """
 
     n_states: int
     optimum_kind: OptimumKind | None = "exact"
 
+    def check_finite(self) -> None:
+        """Raise `ValueError` if the task lacks something that a finite one needs."""
+        name = type(self).__name__
+        if "n_states" not in dir(self):
+            raise ValueError(f"{name} must set n_states")
+        if None in (self.rules.number, self.rules.restore):
+            raise ValueError(f"{name} is a FiniteTask, so its rules need number and restore")
+        if not isinstance(self.action_space, spaces.Discrete):
+            raise ValueError(f"{name} is a FiniteTask, so its actions must be Discrete")
+
     # The imports wait until they are needed, since most programs only step.
 
     def model(self, brief: int = 0) -> FiniteModel:
-        """The exact model under one brief."""
+        """The exact model: every outcome of every action in every state, under the brief of this number."""
         from design_envs.core.enumeration import enumerate_model
 
-        budget.guard("the exact model")
+        meter.current.guard("the exact model")
         return self._latest(enumerate_model, brief)
 
     def states(self, brief: int = 0) -> StateTable:
-        """The observation and the mask of every state under one brief."""
+        """The observation and the mask of every state, under the brief of this number."""
         from design_envs.core.enumeration import enumerate_states
 
+        meter.current.guard_briefs(self, [brief])
         return self._latest(enumerate_states, brief)
 
     def optimal_return(self, briefs: Ints) -> float:
-        budget.guard("the optimum")
-        known: dict[int, float] = vars(self).setdefault("_optima", {})
-        if new := sorted(set(briefs.tolist()) - set(known)):
-            known.update(zip(new, self._solve(new), strict=True))
-        return float(np.mean([known[brief] for brief in briefs.tolist()]))
+        meter.current.guard("the optimum")
+        return self._mean_optimum(briefs, self._solve)
 
     def _solve(self, briefs: list[int]) -> list[float]:
         """The optimum of each brief."""
         from design_envs.core.bellman import optimal_return
 
-        return [optimal_return(self.model(brief), self.horizon) for brief in briefs]
+        optima = []
+        for brief in briefs:
+            optima.append(optimal_return(model := self.model(brief), self.horizon))
+            if not is_ours(type(self).__module__):
+                self.states(brief).require_distinct(model)
+        return optima
 
-    def _latest(self, make: Callable[[FiniteTask, int], Made], brief: int) -> Made:
+    def _latest(self, make: Callable[[Any, int, int], Made], brief: int) -> Made:
         """Keep what was made for the latest brief alone, so that memory does not grow with the briefs."""
         kept: dict[str, tuple[int, Made]] = vars(self).setdefault("_kept", {})
         if make.__name__ not in kept or kept[make.__name__][0] != brief:
-            kept[make.__name__] = brief, make(self, brief)
+            kept[make.__name__] = brief, make(self, self.n_states, brief)
         return kept[make.__name__][1]
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the single and the vector environment share: their arguments, and the side door to the truth."""
+"""What the single and the vector environment share: their arguments, the exact model and the optimum."""
 
 from __future__ import annotations
 
@@ -11,18 +11,21 @@ import numpy as np
 from gymnasium import spaces
 
 from design_envs._support.imports import load_object
-from design_envs.core import checks
+from design_envs._support.window import Window
+from design_envs.core import checks, meter
 from design_envs.core.arrays import Array, Bools, Floats, Ints
-from design_envs.core.budget import budget
-from design_envs.core.episodes import Episodes
+from design_envs.core.episodes import BriefPool, Episodes
 from design_envs.core.faults import check_task
 from design_envs.core.finite import FiniteTask
-from design_envs.core.one_hot import OneHot
+from design_envs.core.loop import ENDED
+from design_envs.core.observations import Flattening, packed, unpacked
 from design_envs.core.task import Task
 
 if TYPE_CHECKING:
     from design_envs.core.model import FiniteModel, ToyTextTable
 
+RENDER_FPS = 4
+_MOST_LISTED_BRIEFS = 1_000_000
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 # Each library that reads the mask from a Dict observation has its own name for the other entry.
 OBSERVATION_KEYS = {"action_mask": "observations", "mask": "obs"}
@@ -34,10 +37,13 @@ class TaskHost:
     Args:
         task: a `Task`, or its class as `module:Class` or `file.py:Class`, which takes the remaining keywords.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
-        observation: `"index"` observes the state's number, in a finite task. `"flat"` observes a float32
-            `Box` in any task: discrete entries become one-hot.
+        observation: `"index"` observes the state's number, in a finite task. `"flat"` observes a flat `Box`
+            in any task: discrete entries become one-hot.
         mask_key: `"action_mask"` or `"mask"` puts the mask into a Dict observation, under that key.
-        briefs: `"train"`, `"test"` or a list of numbers: the briefs from which each episode draws one.
+        briefs: `"train"`, `"validation"`, `"test"` or a list of numbers. Each episode draws one of them.
+        info: whether `info` holds the task's named values and `"cost"`. That slows a step, so by default it
+            does only for a task that defines `info` itself.
+        max_episode_steps: truncates episodes before the task's horizon. None and -1 do not.
     """
 
     render_mode: str | None
@@ -50,32 +56,38 @@ class TaskHost:
         observation: str = "default",
         mask_key: str | None = None,
         briefs: str | Sequence[int] = "train",
+        info: bool | None = None,
+        max_episode_steps: int | None = None,
         **task_arguments: Any,
     ) -> None:
+        self._owns_task, self._window = False, Window(RENDER_FPS)
         if isinstance(task, str):
-            task = load_object(task)(**task_arguments)
+            task, self._owns_task = load_object(task)(**task_arguments), True
         elif task_arguments:
             raise ValueError(f"the task is already made, so it cannot take {', '.join(task_arguments)}")
         if not isinstance(task, Task):
             checks.refuse("task", "a Task, or a Task's class as module:Class", task)
         check_task(task)
+        if isinstance(task, FiniteTask):
+            task.check_finite()
         self.task, self._briefs = task, copy.copy(briefs)
         self.render_mode = checks.one_of("render_mode", render_mode, [None, *RENDER_MODES])
         self.mask_key = checks.one_of("mask_key", mask_key, [None, *OBSERVATION_KEYS])
+        self.reports = type(task).info is not Task.info if info is None else checks.flag("info", info)
         self._observation = checks.one_of("observation", observation, ["default", "index", "flat"])
         self.observes_index = observation == "index"
+        if self.observes_index and not (isinstance(task, FiniteTask) and task.n_states < 2**63):
+            raise ValueError("observation='index' needs a finite task with fewer than 2^63 states")
+        self.episodes = Episodes(task, size, self._brief_numbers(briefs), self.observes_index)
+        self._limit(max_episode_steps)
 
-        rules, space = task.rules, copy.deepcopy(task.observation_space)
-        if self.observes_index:
-            if not isinstance(task, FiniteTask) or rules.number is None or task.n_states >= 2**63:
-                raise ValueError("observation='index' needs a finite task with fewer than 2^63 states")
-            rules, space = rules._replace(observe=rules.number), spaces.Discrete(task.n_states)
-        self.episodes = Episodes(task, rules, space, self._brief_numbers(briefs), size)
-        self._one_hot: OneHot | None = None
-        if observation == "flat" and isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
-            self._one_hot = OneHot(space)
-            space = self._one_hot.space
-        self._packs = mask_key is not None or self._one_hot is not None
+        space: Any = copy.deepcopy(self.episodes.observation_space)
+        self._unpacks = isinstance(space, spaces.Dict) or (isinstance(space, spaces.Box) and not space.shape)
+        self._flattening: Flattening | None = None
+        if observation == "flat" and not (isinstance(space, spaces.Box) and len(space.shape) == 1):
+            self._flattening = Flattening(space)
+            space = self._flattening.space
+        self._packs = mask_key is not None or self._flattening is not None or self._unpacks
         if mask_key is not None:
             if not isinstance(task.action_space, spaces.Discrete):
                 raise ValueError("mask_key needs a task with Discrete actions")
@@ -87,6 +99,14 @@ class TaskHost:
             self.reward_dim = task.reward_space.shape[0]
             self.pareto_front = self._pareto_front
 
+    def _limit(self, steps: int | None) -> None:
+        """Shorten the task itself, so that its optimum, its copies and its scores all know of the limit."""
+        if steps not in (None, -1):
+            task = self.task.shortened(checks.whole_number("max_episode_steps", steps))
+            if task is not self.task:
+                old = self.episodes
+                self.task, self.episodes = task, Episodes(task, old.size, old.brief_pool, old.indexed)
+
     def arguments(self, **changes: Any) -> dict[str, Any]:
         """Keywords that make another environment, single or vector, of this very task."""
         own = {
@@ -94,20 +114,28 @@ class TaskHost:
             "observation": self._observation,
             "mask_key": self.mask_key,
             "briefs": self._briefs,
+            "info": self.reports,
         }
         return own | changes
 
     def optimal_return(self, brief: int | None = None) -> float:
-        """The best expected undiscounted return of an episode, over this environment's briefs or for one.
+        """The best expected undiscounted return of an episode.
 
         `task.optimum_kind` says whether it is exact, an estimate, a bound or the best known.
+
+        Args:
+            brief: the number of one brief. By default, the mean over this environment's briefs.
         """
-        budget.guard("the optimum")
+        meter.current.guard("the optimum")
         briefs = self.episodes.brief_pool if brief is None else self._brief_numbers([brief])
+        if isinstance(briefs, range):
+            raise ValueError(
+                f"{len(briefs):,} briefs are too many to average: name one, or use briefs='test'"
+            )
         return self.task.optimal_return(briefs)
 
     def _pareto_front(self, gamma: float = 1.0) -> list[Floats]:
-        budget.guard("the Pareto front")
+        meter.current.guard("the Pareto front")
         return self.task.pareto_front(gamma)
 
     @property
@@ -127,12 +155,18 @@ class TaskHost:
         return self._model_or_absence().initial.copy()
 
     def encode(self, observation: Any) -> Any:
-        """The state number of an observation, or the numbers of a batch."""
+        """The number of the state that an observation shows, in a finite task.
+
+        Args:
+            observation: one observation, or a batch of them.
+        """
         task, brief = self._finite()
         if self.mask_key is not None:
             observation = observation[OBSERVATION_KEYS[self.mask_key]]
-        if self._one_hot is not None:
-            observation = self._one_hot.observations(observation)
+        if self._flattening is not None:
+            observation = self._flattening.observations(observation)
+        elif self._unpacks:
+            observation = packed(self.episodes.observation_space, observation)
         if self.observes_index:
             numbers = self._state_numbers(observation)
         else:
@@ -140,7 +174,11 @@ class TaskHost:
         return numbers if numbers.ndim else int(numbers)
 
     def decode(self, number: Any) -> Any:
-        """The observation of a state number, or the observations of an array of numbers."""
+        """The observation of a state, in a finite task. It is the inverse of `encode`.
+
+        Args:
+            number: the state's number, or an array of numbers.
+        """
         task, brief = self._finite()
         numbers, states = self._state_numbers(number), task.states(brief)
         observation = numbers[()] if self.observes_index else states.observations.take(numbers, axis=0)
@@ -152,12 +190,31 @@ class TaskHost:
         return task.states(brief).masks.astype(np.bool_)
 
     def pack(self, observation: Any, mask: Any) -> Any:
-        """The observation as agents get it: one-hot if `"flat"`, and with a `mask_key`, in a dict."""
-        if self._one_hot is not None:
-            observation = self._one_hot.rows(observation)
+        """What the rules filled, as agents get it: flat, as a dict or beside its mask."""
+        if self._flattening is not None:
+            observation = self._flattening.rows(observation)
+        elif self._unpacks:
+            observation = unpacked(self.episodes.observation_space, observation)
         if self.mask_key is None:
             return observation
         return {OBSERVATION_KEYS[self.mask_key]: observation, self.mask_key: mask.copy()}
+
+    def values(self) -> dict[str, Array]:
+        """The task's named values of each episode as it stands, and the cost of its last step."""
+        values = {name: np.array(column) for name, column in self.task.infos(self.episodes.states).items()}
+        if "cost" not in values:
+            values["cost"] = np.where(self.episodes.clocks == ENDED, values.get("violation", 0.0), 0.0)
+        return values
+
+    def _masks(self) -> Bools:
+        if isinstance(space := self.task.action_space, spaces.MultiDiscrete):
+            return np.ones((self.episodes.size, space.nvec.sum()), np.bool_)  # each value of each entry
+        return self.episodes.observe()[1].astype(np.bool_)
+
+    def _release(self) -> None:
+        self._window.close()
+        if self._owns_task:
+            self.task.close()
 
     def _frame(self, episode: int) -> str | Array | None:
         self.episodes.require_start()
@@ -186,25 +243,26 @@ class TaskHost:
             raise ValueError(f"a state number is a whole number from 0 to {count - 1:,}, not {given!r:.200}")
         return numbers
 
-    def _brief_numbers(self, briefs: str | Sequence[int]) -> Ints:
+    def _brief_numbers(self, briefs: str | Sequence[int]) -> BriefPool:
         known = self.task.briefs
         if isinstance(briefs, str):
-            return self._permitted(np.array(known[checks.one_of("briefs", briefs, known)], np.int64))
-        if np.ndim(briefs) != 1 or len(briefs) == 0:
-            raise ValueError(f"briefs must be 'train', 'test' or a list of numbers, not {briefs!r}")
-        numbers = [checks.whole_number("a brief", brief, 0) for brief in briefs]
-        for brief in numbers:
-            if not any(brief in split for split in known.values()):
-                spans = " and ".join(f"{name} {split[0]} to {split[-1]}" for name, split in known.items())
-                raise ValueError(f"there is no brief {brief}; the briefs are {spans}")
-        return self._permitted(np.array(numbers, np.int64))
+            numbers = known[checks.one_of("briefs", briefs, known)]
+        elif np.ndim(briefs) != 1 or len(briefs) == 0:
+            raise ValueError(
+                f"briefs must be {', '.join(map(repr, known))} or a list of numbers, not {briefs!r}"
+            )
+        else:
+            numbers = [checks.whole_number("a brief", brief, 0) for brief in briefs]
+            for brief in numbers:
+                if not any(brief in split for split in known.values()):
+                    spans = " and ".join(f"{name} {split[0]} to {split[-1]}" for name, split in known.items())
+                    raise ValueError(f"there is no brief {brief}; the briefs are {spans}")
+        meter.current.guard_briefs(self.task, numbers)
+        if isinstance(numbers, range) and len(numbers) > _MOST_LISTED_BRIEFS and numbers.step == 1:
+            return numbers
+        return np.array(numbers, np.int64)
 
-    def _permitted(self, briefs: Ints) -> Ints:
-        if budget.sealed and not np.isin(briefs, self.task.briefs["train"]).all():
-            budget.guard("a test brief")
-        return briefs
-
-    def _requested_briefs(self, options: dict[str, Any] | None) -> Ints | None:
+    def _requested_briefs(self, options: dict[str, Any] | None) -> BriefPool | None:
         """The pool for a reset with `options={"brief": number}`."""
         options = options if options is None else checks.named("options", options)
         return self._brief_numbers([options["brief"]]) if options and "brief" in options else None

@@ -1,6 +1,5 @@
-"""The one compiled loop that starts, steps and observes episodes, for any task."""
+"""The one loop that starts, steps and observes episodes. It is compiled if the task's rules are."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.core.chance import below
 from design_envs.core.compiled import inlined, specialise
-from design_envs.core.task import Rules
 
 # What a call is to do.
 STEP, STEP_OR_RESTART, START_CHOSEN, CHECK_ONLY = range(4)
@@ -20,36 +18,30 @@ DONE, NEEDS_RESET = -1, -2
 
 _NARROW = 16
 
-# `compile_loop` puts a task's own rules and widths in the place of these.
+# `loop_for` puts a task's own rules and widths in the place of these.
 OBSERVATION_WIDTH = MASK_WIDTH = 0
+RETURNS_OBSERVATION = False
+clear: Any = None
+generate: Any = None
 start: Any = None
 transition: Any = None
 observe: Any = None
 mask: Any = None
 
 
-@functools.cache
-def compile_loop(rules: Rules, observation_width: int, mask_width: int) -> Callable[..., int]:
+def loop_for(functions: dict[str, Any], observation: np.dtype[Any], mask_width: int) -> Callable[..., int]:
     """The loop, with a task's rules merged into it.
 
     A narrow row is filled much faster if the compiler knows its width. Wide rows share one version.
     """
+    width = observation.shape[0] if observation.ndim == 1 else 0
     return specialise(
         _advance,
-        **with_mask(rules)._asdict(),
-        OBSERVATION_WIDTH=observation_width if observation_width <= _NARROW else 0,
+        **functions,
+        RETURNS_OBSERVATION=not (observation.shape or observation.names),
+        OBSERVATION_WIDTH=width if width <= _NARROW else 0,
         MASK_WIDTH=mask_width if mask_width <= _NARROW else 0,
     )
-
-
-def with_mask(rules: Rules) -> Rules:
-    return rules._replace(mask=rules.mask or _allow_all)
-
-
-@inlined
-def _allow_all(data: Any, state: Array, allowed: Array) -> None:
-    for action in range(len(allowed)):
-        allowed[action] = 1
 
 
 @inlined
@@ -64,7 +56,7 @@ def _order_by_action(actions: Ints, lowest: int, highest: int, order: Ints) -> N
 
 def _advance(
     job: int,
-    steady: tuple[Any, int, Ints, Array, Array, Array, Array, Ints, Ints, Ints],
+    steady: tuple[Any, int, Ints, int, Array, Array, Array, Array, Array, Ints, Ints, Ints],
     actions: Array,
     observations: Array,
     rewards: Array,
@@ -73,7 +65,7 @@ def _advance(
     masks: Array,
 ) -> int:
     # Tests of `ndim` cost nothing: numba settles them when it compiles.
-    data, horizon, brief_pool, lowest, highest, states, streams, clocks, briefs, order = steady
+    data, horizon, pool, pool_size, lowest, highest, states, cells, streams, clocks, briefs, order = steady
     if job != START_CHOSEN:
         stray = DONE
         if actions.ndim == 1:
@@ -106,15 +98,17 @@ def _advance(
             truncated = clocks[i] + 1 >= horizon
             clocks[i] = ENDED if terminated or truncated else clocks[i] + 1
         elif clocks[i] == CHOSEN or job == STEP_OR_RESTART:
-            briefs[i] = brief_pool[below(chance, len(brief_pool)) if len(brief_pool) > 1 else 0]
-            state[:] = 0
-            start(data, state, briefs[i], chance)
+            place = below(chance, pool_size) if pool_size > 1 else 0
+            briefs[i] = pool[place] if len(pool) == pool_size else pool[0] + place  # a range lists its first
+            clear(cells, i)
+            generate(data, states[i], briefs[i], chance)
+            start(data, states[i], briefs[i], chance)
             clocks[i] = 0
             rewards[i] = 0
         terminations[i], truncations[i] = terminated, truncated
 
     # Loops of their own run faster than one that does everything, since each keeps its values in registers.
-    if observations.ndim == 1:
+    if RETURNS_OBSERVATION:
         for i in range(len(clocks)):
             observations[i] = observe(data, states[i])
     else:

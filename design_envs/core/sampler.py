@@ -1,20 +1,22 @@
 """A finite task as two compiled functions, so that a whole learning loop can be compiled around it."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from design_envs.core import meter
 from design_envs.core.arrays import Array, Ints
-from design_envs.core.budget import BudgetSpent, budget
 from design_envs.core.chance import new_stream
 from design_envs.core.compiled import specialise
+from design_envs.core.enumeration import within
 from design_envs.core.finite import FiniteTask
-from design_envs.core.loop import with_mask
-from design_envs.core.task import Rules
+from design_envs.core.meter import BudgetSpent
+from design_envs.core.rules import cells_of, functions_of
 
 # `sampler_functions` puts a task's own rules in the place of these.
+clear: Any = None
+generate: Any = None
 start: Any = None
 transition: Any = None
 number: Any = None
@@ -27,39 +29,48 @@ class Sampler(NamedTuple):
     data: Any
     brief: int
     horizon: int
-    state: Array
+    n_states: int
+    first_action: int
+    states: Array
+    cells: Array
     stream: Array
     clock: Ints
     steps_left: Ints  # of the budget
 
 
 def new_sampler(task: FiniteTask, brief: int, seed: int) -> Sampler:
-    state = np.zeros(task.state_size, task.state_dtype)
+    meter.current.guard_briefs(task, [brief])
+    sizes = task.horizon, task.n_states, int(getattr(task.action_space, "start", 0))
+    states, clock = np.zeros(1, task.state_layout), np.zeros(1, np.int64)
     return Sampler(
-        task.data, brief, task.horizon, state, new_stream(seed), np.zeros(1, np.int64), budget.left
+        task.data, brief, *sizes, states, cells_of(states), new_stream(seed), clock, meter.current.left
     )
 
 
-@functools.cache
-def sampler_functions(rules: Rules) -> dict[str, Callable[..., Any]]:
+def sampler_functions(task: FiniteTask) -> dict[str, Callable[..., Any]]:
     """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask. No action is checked."""
-    names = with_mask(rules)._asdict()
+    names = functions_of(task)
     return {"reset": specialise(_reset, **names), "step": specialise(_step, **names)}
 
 
-def _reset(sampler: Sampler, allowed: Array) -> Any:
-    sampler.state[:] = 0
-    sampler.clock[0] = 0
-    start(sampler.data, sampler.state, sampler.brief, sampler.stream)
-    mask(sampler.data, sampler.state, allowed)
-    return number(sampler.data, sampler.state)
+def _reset(sampler: Sampler, allowed: Array) -> int:
+    clear(sampler.cells, 0)
+    sampler.clock[0], state = 0, sampler.states[0]
+    generate(sampler.data, state, sampler.brief, sampler.stream)
+    start(sampler.data, state, sampler.brief, sampler.stream)
+    allowed[:] = 0
+    mask(sampler.data, state, allowed)
+    return within(number(sampler.data, state), sampler.n_states)
 
 
 def _step(sampler: Sampler, action: int, allowed: Array) -> tuple[int, float, bool, bool]:
     if sampler.steps_left[0] <= 0:
         raise BudgetSpent("the budget of steps is spent")
     sampler.steps_left[0] -= 1
-    reward, terminated = transition(sampler.data, sampler.state, action, sampler.stream)
+    state = sampler.states[0]
+    reward, terminated = transition(sampler.data, state, sampler.first_action + action, sampler.stream)
     sampler.clock[0] += 1
-    mask(sampler.data, sampler.state, allowed)
-    return number(sampler.data, sampler.state), reward, terminated, sampler.clock[0] >= sampler.horizon
+    allowed[:] = 0
+    mask(sampler.data, state, allowed)
+    place = within(number(sampler.data, state), sampler.n_states)
+    return place, reward, terminated, sampler.clock[0] >= sampler.horizon

@@ -2,85 +2,85 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
 
 from design_envs.core import checks
-from design_envs.core.arrays import Array, Bools, Floats, Ints
+from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.episodes import Episodes
+from design_envs.core.rules import GENERATED, Definition, Rules, State, named_state
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from design_envs.core.episodes import Episodes
+__all__ = ["GENERATED", "OptimumKind", "Rules", "State", "Task", "named_state"]
 
 OptimumKind = Literal["exact", "estimate", "bound", "best known"]
 
 
-class Rules(NamedTuple):
-    """The compiled functions of a task. Each takes the task's `data`, then one episode's `state` row.
+class Task(Definition):
+    """A design problem. A subclass takes plain JSON arguments, `horizon` among them, and sets attributes.
 
-    - `start(data, state, brief, chance)` fills the state, which comes as zeros. `brief` is 0 in a task
-      without briefs.
-    - `transition(data, state, action, chance)` changes the state and returns `(reward, terminated)`.
-      With vector rewards it fills a fifth argument, `rewards`, and returns `terminated` alone.
-    - `observe(data, state, observation)` fills the observation. For a `Discrete` space it takes no third
-      argument, and returns the number. What it leaves out is hidden from the agent.
-    - `mask(data, state, allowed)` writes 1 or 0 for every action. Without it, all actions are allowed.
+    A task never changes once it is made: all that varies lives in each episode's state.
 
-    A finite task numbers its states:
-
-    - `number(data, state)` returns the state's number.
-    - `restore(data, state, brief, number)` fills the state, which comes as zeros, from its number.
+    Attributes:
+        rules (Rules): the functions that start, step and observe an episode.
+        data (NamedTuple): what the rules read: numbers, arrays and other such tuples.
+        state_dtype (numpy.dtype): `named_state(...)`; or the type of a flat row's entries, by default int64.
+        state_size (int): the length of a flat row.
+        observation_space (Space): `Discrete`, `MultiDiscrete`, `MultiBinary` or `Box`, of any shape, or a
+            `Dict` of those.
+        action_space (Space): `Discrete`, or a flat `MultiDiscrete` or `Box`.
+        action_names (tuple[str, ...]): of each `Discrete` action, or of each entry of another kind.
+        horizon (int): the step at which an episode is truncated.
+        briefs (Mapping): disjoint numbers under `"train"`, `"test"` and, for tuning, `"validation"`. With
+            the rule `generate`, use `GENERATED`: 10¹² for training and 1,000 for each of the others.
+        reward_space (Box): for vector rewards alone.
+        reference_point (numpy.ndarray): with vector rewards, the origin of the hypervolume.
+        optimum_kind (str): `"exact"`, `"estimate"`, `"bound"` or `"best known"`, if an optimum is known.
+        revision (int): raise it when a correction changes the results. Reports never pool two revisions.
+        searches (bool): whether a step is an evaluation, and the return so far the best found so far.
+        test_episodes (int): how many are played for a score that cannot be computed exactly.
+        evaluate (Callable): for an evaluator in Python beside compiled rules. It is called before each step
+            with all states, all actions and which episodes will move, and writes into the states.
     """
 
-    start: Callable[..., None]
-    transition: Callable[..., Any]
-    observe: Callable[..., Any]
-    mask: Callable[..., None] | None = None
-    number: Callable[..., int] | None = None
-    restore: Callable[..., None] | None = None
-
-
-class Task:
-    """A design problem. A subclass takes plain JSON arguments, `horizon` among them, and sets the
-    attributes below. A task never changes once it is made: all that varies lives in the state rows.
-    """
-
-    rules: Rules
-    data: tuple[Any, ...]  # a NamedTuple of arrays, numbers and other such tuples
-    state_size: int
-    state_dtype: type[np.generic] = np.int64
-    observation_space: spaces.Space[Any]  # Discrete, or a flat MultiDiscrete or Box
-    action_space: spaces.Space[Any]  # likewise
-    reward_space: spaces.Box | None = None  # for vector rewards alone
-    reference_point: Floats  # with them, the returns above which hypervolume is measured
-    horizon: int  # the step at which an episode is truncated
-    action_names: tuple[str, ...] = ()  # of each Discrete action, or of each entry of another kind
-    briefs: Mapping[str, Sequence[int]] = {"train": (0,), "test": (0,)}  # disjoint, where there are any
+    reference_point: Floats
+    action_names: tuple[str, ...] = ()
     optimum_kind: OptimumKind | None = None
-    # If the transition is a few branches on the action, a batch is stepped action by action, so that the
-    # processor guesses them right. Each episode has its own stream, so the order changes no result.
-    branches_on_action: bool = False
-    searches: bool = False  # a step is an evaluation, and the return so far is the best found so far
-    test_episodes: int = 1000  # for a score that cannot be computed exactly
+    revision: int = 1
+    searches: bool = False
+    test_episodes: int = 1000
 
-    # For evaluators written in Python: it is called before each step with all states, all actions and
-    # which episodes will move, and writes into the states what their transition is to read.
-    evaluate: Callable[[Array, Array, Bools], None] | None = None
+    def describe(self, state: State) -> dict[str, Any]:
+        """The design in a state, as plain JSON values. By default, the state's fields."""
+        if isinstance(state, np.ndarray):
+            return {"state": state.tolist()}
+        return {name: state[name].tolist() for name in state.dtype.names}
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        """The design in a state, as plain JSON values."""
-        raise NotImplementedError
+    def info(self, state: State) -> Mapping[str, Any]:
+        """Named values for the `info` of `reset` and `step`, with the same names in every state.
 
-    def text(self, state: Array) -> str:
+        Name each objective `"objectives/NAME"`, and how far the design breaks its limits `"violation"`.
+        `info["cost"]` is then the violation on an episode's last step, and 0 before. A task that charges
+        at other steps gives `"cost"` itself.
+        """
+        return {}
+
+    def infos(self, states: Array) -> Mapping[str, Array]:
+        """`info` of a batch of states, with an array for each name. Define it to save the Python loop."""
+        rows = [self.info(state) for state in states]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+    def text(self, state: State) -> str:
         """The design in a state, for a terminal."""
         return "".join(f"{name}: {value}\n" for name, value in self.describe(state).items())
 
-    def picture(self, state: Array) -> Image:
-        """The design in a state, as an RGB image whose size never changes."""
+    def picture(self, state: State) -> Image:
+        """The design in a state, as an RGB image whose size never changes. By default, the text."""
         from design_envs.core.canvas import text_picture
 
         return text_picture(self.text(state))
@@ -98,20 +98,45 @@ class Task:
         return np.array(list(entries.values()))
 
     def optimal_return(self, briefs: Ints) -> float:
-        """The best expected undiscounted return, averaged over `briefs`. See `optimum_kind`."""
+        """The best expected undiscounted return. `optimum_kind` says how sure it is.
+
+        Args:
+            briefs: the numbers of the briefs to average over.
+        """
         raise ValueError(f"no optimum is known for this {type(self).__name__}")
 
     def optimal_returns(self, episodes: Episodes) -> Floats:
-        """The optimum of each of some episodes that have just started. Do not step them: step a copy.
+        """The optimum of each of some episodes.
 
         Agents are scored against this, so a task that can use each episode's own start or luck should.
+
+        Args:
+            episodes: ones that have just started, with their `states` and `briefs`. Step only a copy.
         """
         briefs, places = np.unique(episodes.briefs, return_inverse=True)
         return np.array([self.optimal_return(np.array([brief])) for brief in briefs])[places]
 
     def pareto_front(self, gamma: float = 1.0) -> list[Floats]:
-        """With vector rewards, the returns of the non-dominated finished designs."""
+        """With vector rewards, the returns of the non-dominated finished designs, discounted by `gamma`."""
         raise NotImplementedError
+
+    def close(self) -> None:
+        """Release what the task holds, such as processes. The environment that made the task calls it."""
+
+    def shortened(self, steps: int) -> Self:
+        """This task, cut off after `steps` steps if its horizon does not come first."""
+        if steps >= self.horizon:
+            return self
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), horizon=steps, _optima={})
+        return twin
+
+    def _mean_optimum(self, briefs: Ints, solve: Callable[[list[int]], Iterable[float]]) -> float:
+        """The mean over some briefs. `solve` gives the optimum of each brief that is not known yet."""
+        known: dict[int, float] = vars(self).setdefault("_optima", {})
+        if new := sorted(set(briefs.tolist()) - set(known)):
+            known.update(zip(new, solve(new), strict=True))
+        return float(np.mean([known[brief] for brief in briefs.tolist()]))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

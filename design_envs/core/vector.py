@@ -10,16 +10,14 @@ from gymnasium.vector.utils import batch_space
 
 from design_envs.core import checks, loop
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.host import RENDER_MODES, TaskHost
+from design_envs.core.host import RENDER_FPS, RENDER_MODES, TaskHost
 from design_envs.core.task import Task
-from design_envs.core.window import Window
 
 
 class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
     """Many episodes, stepped in one compiled call. It equals a `SyncVectorEnv` of `DesignEnv`s.
 
-    It takes their arguments, with `autoreset_mode` and, as `gymnasium.make` does, `max_episode_steps`.
-    In `human` mode it shows the first episode.
+    It takes their arguments, and `autoreset_mode`. In `human` mode it shows the first episode.
     """
 
     def __init__(
@@ -27,23 +25,23 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         task: Task | str,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        max_episode_steps: int | None = None,
         **arguments: Any,
     ) -> None:
         super().__init__(num_envs, task, **arguments)
         self.num_envs = self.episodes.size
-        if max_episode_steps is not None:
-            self.episodes.shorten(checks.whole_number("max_episode_steps", max_episode_steps))
         modes = [mode.value for mode in AutoresetMode]
         mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         self.autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", mode, modes))
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 4, "autoreset_mode": self.autoreset_mode}
+        self.metadata = {
+            "render_modes": RENDER_MODES,
+            "render_fps": RENDER_FPS,
+            "autoreset_mode": self.autoreset_mode,
+        }
         self.single_observation_space, self.single_action_space = self._spaces
         self.observation_space, self.action_space = (batch_space(one, num_envs) for one in self._spaces)
         self._job = loop.STEP_OR_RESTART if self.autoreset_mode is AutoresetMode.NEXT_STEP else loop.STEP
         self._restarts_at_once = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._everyone = np.ones(num_envs, np.bool_)
-        self._window = Window(self.metadata["render_fps"])
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -56,6 +54,9 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         if chosen.dtype != np.bool_ or chosen.shape != (self.num_envs,) or not chosen.any():
             raise ValueError(f"reset_mask must be {self.num_envs} booleans, at least one of them true")
         briefs = self._requested_briefs(options)
+        if seed is None and not self.episodes.started:
+            own: Any = self.np_random_seed
+            seed = own if own >= 0 else int(self.np_random.integers(2**63))
         if isinstance(seed, Integral):
             super().reset(seed=checks.seed(seed, "a seed"))
             seed = range(int(seed), int(seed) + self.num_envs)
@@ -74,7 +75,9 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         if self._restarts_at_once and (ended := terminations | truncations).any():
             info = self._final_info(ended, observations, masks)
             observations, masks = self.episodes.start(ended)
-        if self.episodes.masked:
+        if self.reports:
+            info |= self._info_of(self._everyone, masks)
+        elif self.episodes.masked:
             info["action_mask"], info["_action_mask"] = masks, self._everyone.copy()
         if self._packs:
             observations = self.pack(observations, masks)
@@ -83,9 +86,11 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         return observations, rewards, terminations, truncations, info
 
     def _info_of(self, chosen: Bools, masks: Array) -> dict[str, Any]:
-        if not self.episodes.masked:
-            return {}
-        return {"action_mask": masks * chosen[:, None], "_action_mask": chosen.copy()}
+        columns = {"action_mask": masks.copy()} if self.episodes.masked else {}
+        columns |= self.values() if self.reports else {}
+        for column in columns.values():
+            column[~chosen] = 0
+        return columns | {f"_{name}": chosen.copy() for name in columns}
 
     def _final_info(self, ended: Bools, observations: Array, masks: Array) -> dict[str, Any]:
         final = np.full(self.num_envs, None, dtype=object)
@@ -100,11 +105,10 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
 
     def action_masks(self) -> Bools:
         """Which actions have an effect now: a row an environment."""
-        allowed: Bools = self.episodes.observe()[1].astype(np.bool_)
-        return allowed
+        return self._masks()
 
     def designs(self) -> list[dict[str, Any]]:
-        """Each environment's design as it stands, with its figures."""
+        """Each environment's design as it stands, with its outputs."""
         self.episodes.require_start()
         return [self.task.describe(state) for state in self.episodes.states]
 
@@ -114,4 +118,4 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         return tuple(map(self._frame, range(self.num_envs)))
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._window.close()
+        self._release()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats
-from design_envs.core.compiled import inlined, kernel, specialise
+from design_envs.core.compiled import inlined, kernel, specialise, uncompiled
 from design_envs.evolution.genome import REAL, Genome
 
 # `specialise` puts a problem's own compiled evaluator in the place of this.
@@ -65,11 +65,14 @@ def fill_violations(limits: Limits, figures: Floats, violations: Floats) -> None
         violations[row] = violation(limits, figures[row])
 
 
-@functools.cache
 def checked(compiled: Any) -> Callable[[Array, Array], None]:
     """A user's compiled evaluator, in which a stray index raises and a figure that is left out is NaN."""
-    options = compiled.targetoptions | {"boundscheck": True}
-    return specialise(_evaluate_afresh, evaluate=kernel(compiled.py_func, **options))
+    return specialise(_evaluate_afresh, evaluate=_as_kernel(compiled))
+
+
+@functools.cache
+def _as_kernel(compiled: Any) -> Any:
+    return kernel(uncompiled(compiled), **getattr(compiled, "targetoptions", {}))
 
 
 def _evaluate_afresh(genes: Floats, figures: Floats) -> None:
@@ -78,7 +81,6 @@ def _evaluate_afresh(genes: Floats, figures: Floats) -> None:
     evaluate(genes, figures)
 
 
-@functools.cache
 def over_rows(compiled: Callable[[Array, Array], None]) -> Callable[[Floats, Floats], None]:
     """A compiled evaluator of one design, as one of rows."""
     return specialise(_evaluate_rows, evaluate=checked(compiled))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from numba import config
 from numba.extending import is_jitted
 
 from design_envs.core import checks
@@ -79,7 +80,7 @@ class Problem:
         self.limits = judging.Limits(len(judged), np.array(limits, float).reshape(-1, 3))
 
         self.batched = checks.one_of("batched", batched, [False, True, "genes", "compiled"])
-        if batched == "compiled" and not is_jitted(evaluate):
+        if batched == "compiled" and not (is_jitted(evaluate) or config.DISABLE_JIT):
             raise ValueError("with batched='compiled', evaluate must be decorated with numba.njit")
         self.timeout = None if timeout is None else checks.number("timeout", timeout, 0.001, 1e6)
         self.optimum = None if optimum is None else checks.number("optimum", optimum)

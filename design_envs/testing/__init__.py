@@ -13,9 +13,15 @@ PROMISES = {check.__name__: check for module in (single, batches, exact) for che
 
 
 def check_contract(env_id: str, *, skip: Collection[str] = (), **arguments: Any) -> dict[str, str]:
-    """Check every promise on a registered design environment, made with `arguments`.
+    """Check that an environment keeps every promise of the contract.
 
-    Returns "kept" for each of `PROMISES`, or why it does not apply. Those named in `skip` are left out.
+    Args:
+        env_id: one of our IDs, or one that you gave to `design_envs.register`.
+        skip: the names of promises to leave out.
+        arguments: the keywords with which to make the environment.
+
+    Returns:
+        For each promise, "kept" or why it was not checked.
 
     Raises:
         AssertionError: with each broken promise, and what was seen.
@@ -31,8 +37,6 @@ def check_contract(env_id: str, *, skip: Collection[str] = (), **arguments: Any)
             outcomes[name] = f"not checked: {reason}"
         except Exception as error:
             broken[name] = error
-            if PROMISES[name] is single.rules_stay_inside_their_arrays:
-                break  # compiled, these rules would overwrite memory
     if broken:
         faults = "".join(f"\n- {name}: {_summary(error)}" for name, error in broken.items())
         raise AssertionError(f"{env_id} breaks the contract:{faults}") from next(iter(broken.values()))

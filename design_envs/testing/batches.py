@@ -40,6 +40,7 @@ def native_batch_equals_sync_vector_env(case: Case) -> None:
 def _compare_batches(case: Case, mode: AutoresetMode) -> None:
     fault = f"the batch differs from single environments under {mode.value}"
     changes = {"horizon": 7, "mask_key": "mask" if case.has_masks and mode.value == "SameStep" else None}
+    changes["info"] = mode.value != "Disabled"
     ours = case.make_vec(4, autoreset_mode=mode, **changes)
     theirs: Any = SyncVectorEnv([lambda: case.make(**changes)] * 4, autoreset_mode=mode)
     if case.vector_rewards:  # as MO-Gymnasium's vector env does
@@ -88,8 +89,8 @@ def sb3_vec_env_equals_dummy_vec_env(case: Case) -> None:
     from design_envs.sb3 import make_vec_env
 
     fault = "the VecEnv differs from DummyVecEnv"
-    ours = make_vec_env(case.id, 4, seed=3, **case.arguments | {"horizon": 7})
-    theirs = DummyVecEnv([lambda: Monitor(case.make(horizon=7))] * 4)
+    ours = make_vec_env(case.id, 4, seed=3, **case.arguments | {"horizon": 7, "info": True})
+    theirs = DummyVecEnv([lambda: Monitor(case.make(horizon=7, info=True))] * 4)
     theirs.seed(3)
     expect(_spaces(ours) == _spaces(theirs), fault)
     expect_same(ours.reset(), theirs.reset(), fault)
@@ -105,6 +106,8 @@ def sb3_vec_env_equals_dummy_vec_env(case: Case) -> None:
         expect_same((own, ours.reset_infos), (their, theirs.reset_infos), fault)
         if case.has_masks:
             expect_same(ours.env_method("action_masks"), theirs.env_method("action_masks"), fault)
+    for method in "get_episode_lengths", "get_total_steps":
+        expect_same(ours.env_method(method), theirs.env_method(method), fault)
     expect(episodes >= 16, "horizon=7 did not end the episodes")
 
 

@@ -1,5 +1,6 @@
 """What rewards and exact models promise."""
 
+import pickle
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -45,7 +46,7 @@ def _sample_cycles(case: Case) -> None:
     for action in case.actions(200):
         _, reward, terminated, truncated, _ = env.step(action)
         total = total + np.asarray(reward, float)
-        before = totals.setdefault(env.episodes.states.tobytes(), total)
+        before = totals.setdefault(pickle.dumps(env.episodes.states), total)
         expect(terminated or np.all(total <= before + 1e-6), f"a return to a state paid {total - before}")
         if terminated or truncated:
             env.reset()
@@ -106,7 +107,7 @@ def _sample_steps(env: Any) -> tuple[dict[tuple[int, int], Counter[tuple[float, 
     expect(np.all(env.initial_state_distrib[states] > 0), "an episode started where the model has none")
     running, returns, steps = np.ones(EPISODES, bool), np.zeros(EPISODES), []
     for actions in np.random.default_rng(0).integers(env.action_space.n, size=(STEPS, EPISODES)):
-        following, rewards, terminated, truncated, _ = batch.step(actions)
+        following, rewards, terminated, truncated, _ = batch.step(actions + env.action_space.start)
         steps.append(np.column_stack([states, actions, following, rewards.round(9), terminated])[running])
         returns += rewards * running
         running &= ~(terminated | truncated)

@@ -1,6 +1,7 @@
 """What one environment promises."""
 
 import copy
+import itertools
 import json
 import pickle
 import random
@@ -16,7 +17,10 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 from design_envs.core.arrays import Array
-from design_envs.core.chance import new_stream
+from design_envs.core.compiled import uncompiled
+from design_envs.core.episodes import Episodes
+from design_envs.core.finite import FiniteTask
+from design_envs.core.task import Rules
 from design_envs.testing.case import (
     Case,
     applies_if,
@@ -29,7 +33,7 @@ from design_envs.testing.case import (
 
 
 def rules_stay_inside_their_arrays(case: Case) -> None:
-    """Run as plain Python, which checks indices as compiled code does not, no rule reads or writes astray."""
+    """The rules also run as plain Python, and no index in them is out of bounds."""
     try:
         with np.errstate(all="ignore"):
             _interpret(case)
@@ -39,31 +43,19 @@ def rules_stay_inside_their_arrays(case: Case) -> None:
 
 
 def _interpret(case: Case) -> None:
-    task: Any = case.task
-    start, transition, observe, mask, number, restore = (
-        getattr(rule, "py_func", rule) for rule in task.rules
-    )
-    state, chance, brief = np.zeros(task.state_size, task.state_dtype), new_stream(0), task.briefs["test"][0]
-    rewards = [np.zeros(task.reward_space.shape, task.reward_space.dtype)] if case.vector_rewards else []
-    seen = task.observation_space
-    observation = [np.zeros(seen.shape, seen.dtype)] if seen.shape else []
-    steps_left = 0
+    task: Any = object.__new__(type(case.task))
+    vars(task).update(vars(case.task), rules=Rules._make(map(uncompiled, case.task.rules)))
+    brief, rules = task.briefs["test"][0], task.rules
+    episode, spare = (Episodes(task, 1, np.array([brief])) for _ in range(2))
+    episode.seed([0])
+    episode.start()
     for action in case.actions(100):
-        if steps_left == 0:
-            state[:], steps_left = 0, task.horizon
-            start(task.data, state, brief, chance)
-        else:
-            if task.evaluate is not None:
-                task.evaluate(state[None], np.array([action]), np.ones(1, np.bool_))
-            outcome = transition(task.data, state, action, chance, *rewards)
-            steps_left = 0 if (outcome if rewards else outcome[1]) else steps_left - 1
-        observe(task.data, state, *observation)
-        if mask is not None:
-            mask(task.data, state, np.zeros(task.action_space.n, np.int8))
-        if number is not None and task.n_states < 2**63:
-            place = number(task.data, state)
-            expect(0 <= place < task.n_states, f"state {state} has the number {place}, outside n_states")
-            restore(task.data, np.zeros_like(state), brief, place)
+        episode.step([action])
+        if isinstance(task, FiniteTask) and task.n_states < 2**63:
+            place = rules.number(task.data, episode.states[0])
+            expect(0 <= place < task.n_states, f"a state has the number {place}, outside n_states")
+            spare.start()
+            rules.restore(task.data, spare.states[0], brief, place)
 
 
 def gymnasium_checker_passes(case: Case) -> None:
@@ -80,6 +72,8 @@ def sb3_checker_passes(case: Case) -> None:
     from stable_baselines3.common import env_checker
 
     with warnings.catch_warnings(action="error"):
+        # Its default networks would rather have flat rows or images, which is advice and no fault.
+        warnings.filterwarnings("ignore", "(?s).*(unconventional shape|image|[Nn]ested|multi-?dim)")
         env_checker.check_env(_scalar(case), skip_render_check=False)
 
 
@@ -98,10 +92,32 @@ def seeds_repeat(case: Case) -> None:
     """A seed gives the same trajectory, and no global generator is touched."""
     before = random.getstate(), np.random.get_state()  # noqa: NPY002
     env = case.make()
-    env.reset()
-    first, again = ([env.reset(seed=0), *play(env, case.actions(40))] for _ in range(2))
+    unseeded, own_seed = _replayed(env, None, case), env.np_random_seed
+    first, again = (_replayed(env, 0, case) for _ in range(2))
     expect_same(first, again, "one seed gave two trajectories; draw from `chance` alone")
+    expect_same(unseeded, _replayed(env, own_seed, case), "np_random_seed does not replay the first episode")
     expect_same((random.getstate(), np.random.get_state()), before, "a global generator moved")  # noqa: NPY002
+
+
+def _replayed(env: Any, seed: int | None, case: Case) -> list[Any]:
+    return [env.reset(seed=seed), *play(env, case.actions(40))]
+
+
+def flat_observations_equal_gymnasiums(case: Case) -> None:
+    """`observation="flat"` gives what `gymnasium.spaces.flatten` gives, alone and in a batch."""
+    env, flat = (case.make(observation=kind, mask_key=None) for kind in ("default", "flat"))
+    for (seen, *_), (row, *_) in zip(_replayed(env, 0, case), _replayed(flat, 0, case), strict=True):
+        wanted: Any = spaces.flatten(env.observation_space, seen)
+        expect_same(row, wanted.astype(flat.observation_space.dtype), "a flat observation differs")
+    rows = case.make_vec(3, observation="flat", mask_key=None).reset(seed=0)[0]
+    expect_same(rows[2], flat.reset(seed=2)[0], "a batch's flat observation differs")
+
+
+def info_holds_a_cost(case: Case) -> None:
+    """With `info=True`, `info` holds a cost that is never negative, and no other result changes."""
+    plain, results = (_replayed(case.make(info=wanted), 0, case) for wanted in (False, True))
+    expect_same([each[:-1] for each in results], [each[:-1] for each in plain], "info changed a result")
+    expect(all(0 <= result[-1]["cost"] < np.inf for result in results), "a cost is negative or not finite")
 
 
 def observations_stay_inside_their_space(case: Case) -> None:
@@ -159,7 +175,7 @@ def copies_continue_identically(case: Case) -> None:
         actions, rows = case.actions(30), case.action_batches(3, 10)
         play(env, actions[:3]), batch.step(rows[0]), env.render()
         twin, twin_batch = duplicate(env), duplicate(batch)
-        fault = "a copy went another way; keep all that changes in the state row"
+        fault = "a copy went another way; keep all that changes in the state"
         expect_same(play(twin, actions), play(env, actions), fault)
         expect_same(list(map(twin_batch.step, rows)), list(map(batch.step, rows)), fault)
 
@@ -241,20 +257,24 @@ def rendering_follows_the_design(case: Case) -> None:
 
 
 def briefs_are_disjoint_and_can_be_chosen(case: Case) -> None:
-    """Training and test briefs share no number, and an episode can be given its brief."""
+    """Training, validation and test briefs share no number, and an episode can be given its brief."""
     briefs = case.task.briefs
     applies_if(len(briefs["train"]) > 1, "it has no briefs")
-    expect(not set(briefs["train"]) & set(briefs["test"]), "a brief is in both the training and the test set")
+    for one, other in itertools.combinations(briefs, 2):
+        few, many = sorted((briefs[one], briefs[other]), key=len)
+        expect(not any(brief in many for brief in few), f"a brief is in both the {one} and the {other} set")
     for split in briefs:
         batch = case.make_vec(50, briefs=split)
         batch.reset(seed=0)
         drawn = set(batch.episodes.briefs.tolist())
-        expect(drawn <= set(briefs[split]), f"a brief from outside the {split} set came up")
+        expect(
+            all(brief in briefs[split] for brief in drawn), f"a brief from outside the {split} set came up"
+        )
         expect(len(drawn) > 1 or len(briefs[split]) == 1, f"one {split} brief alone comes up")
     env, wanted = case.make(), briefs["test"][-1]
     chosen, alone = env.reset(seed=0, options={"brief": wanted}), case.make(briefs=[wanted]).reset(seed=0)
     expect_same(chosen, alone, "two ways to choose a brief differ")
-    expect_refusal(ValueError, "no brief", env.reset, options={"brief": 10**12})
+    expect_refusal(ValueError, "no brief", env.reset, options={"brief": 10**14})
 
 
 PROMISES = (
@@ -264,6 +284,8 @@ PROMISES = (
     gymnasium_checker_passes,
     sb3_checker_passes,
     seeds_repeat,
+    flat_observations_equal_gymnasiums,
+    info_holds_a_cost,
     results_are_fresh,
     copies_continue_identically,
     spec_rebuilds_from_json,

@@ -34,7 +34,6 @@ def save(start, classroom):
         ("site.ground[station]", "site.grund[station]", "line LINE: Unknown attribute 'grund'"),
         ("number // LEVELS, number", "numbr // LEVELS, number", "'numbr' is not defined"),
         ("@inlined\ndef nearest", "def nearest", "nearest_possible is plain Python: put @inlined"),
-        ("@inlined\ndef transition", "def transition", "the rule transition is plain Python"),
         ("return 0.0, True", "return 0.0", r"line \d+: each `return` of a rule"),
         ("mask(site, state,", "mask(state,", r"mask must take \(data, state, allowed\)"),
         ("Site(np.array(ground, np.int64),", "Site(list(ground),", "data.ground is a list"),

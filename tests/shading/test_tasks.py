@@ -18,7 +18,7 @@ def make(name, **options):
 
 
 def genes_in(env):
-    return env.task.building.genes(env.episodes.states[0, :11])
+    return env.task.building.genes(env.episodes.states[0].genes)
 
 
 def edit_to(env, goal):

@@ -9,9 +9,8 @@ from design_agents.planning.planners import value_iteration
 from design_agents.specialist import Specialist
 from design_envs.condo.integer_program import IntegerProgram
 from design_envs.condo.tasks.actions import FORWARD
-from design_envs.condo.tasks.brief_rules import CUT, PHASE, number
+from design_envs.condo.tasks.brief_rules import CUT, number
 from design_envs.condo.tasks.condo_brief import CondoBrief
-from design_envs.condo.tasks.moves import CHOICES, DEPTH
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.core.host import TaskHost
 
@@ -36,10 +35,10 @@ class AverageBrief(_BriefAgent):
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         _, phases, chosen = self.task.read(observations)
-        states = np.zeros((len(chosen), self.task.state_size), np.int64)
-        states[:, DEPTH], states[:, PHASE] = (chosen >= 0).sum(axis=1) - 1, phases
+        states = np.zeros(len(chosen), self.task.state_dtype)
+        states["depth"], states["phase"] = (chosen >= 0).sum(axis=1) - 1, phases
         places = chosen - self.task.catalogue.starts[:-1] + 1
-        states[:, CHOICES : CHOICES + chosen.shape[1]] = places.clip(0)
+        states["choices"][:, : chosen.shape[1]] = places.clip(0)
         return np.asarray(self._policy[[number(self.task.data, state) for state in states]])
 
     def policy_table(self, env: TaskHost) -> Array:

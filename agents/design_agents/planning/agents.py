@@ -75,7 +75,7 @@ class Planner(Agent):
     def for_brief(self, brief: int) -> Self:
         """A plan holds for one brief, so another brief needs a new one."""
         host = self.env.unwrapped
-        if not isinstance(host, TaskHost) or host.episodes.brief_pool.tolist() == [brief]:
+        if not isinstance(host, TaskHost) or list(host.episodes.brief_pool[:2]) == [brief]:
             return self
         if (bare := unchanged(self.env)) is None:
             raise ValueError("a plan under a wrapper holds for its own brief alone")

@@ -1,6 +1,5 @@
 """Q-learning and SARSA as agents."""
 
-import functools
 import itertools
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -18,7 +17,6 @@ from design_envs.core.chance import new_stream
 from design_envs.core.compiled import specialise
 from design_envs.core.finite import FiniteTask
 from design_envs.core.sampler import new_sampler, sampler_functions
-from design_envs.core.task import Rules
 
 MAX_TABLE_ENTRIES = 100_000_000
 _STEPS_AT_ONCE = 500_000  # compiled code does not notice Ctrl-C
@@ -96,7 +94,7 @@ class TabularAgent(Agent):
         if host is not None and host is self.numbers.host and host.task.evaluate is None:
             assert isinstance(host.task, FiniteTask)
             brief = int(host.episodes.brief_pool[0])
-            return _compiled_run(host.task.rules), new_sampler(host.task, brief, seed)
+            return specialise(run, **sampler_functions(host.task)), new_sampler(host.task, brief, seed)
         return run, GymnasiumWorld(self.env, self.numbers, seed)
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
@@ -126,8 +124,3 @@ class Sarsa(TabularAgent):
     """Learns towards the value of the next action that it takes."""
 
     on_policy = True
-
-
-@functools.cache
-def _compiled_run(rules: Rules) -> Callable[..., tuple[int, int]]:
-    return specialise(run, **sampler_functions(rules))

@@ -8,7 +8,7 @@ from scipy.stats import qmc
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
 from design_envs.core.arrays import Array, Bools, Floats
-from design_envs.core.one_hot import OneHot
+from design_envs.core.observations import Flattening
 from design_envs.core.vector import DesignVectorEnv
 
 
@@ -33,7 +33,7 @@ class Features:
     """What the network sees: the observation, the preference, and the share of the horizon that is gone."""
 
     def __init__(self, space: spaces.Space[Any]) -> None:
-        self._one_hot = OneHot(space) if isinstance(space, spaces.MultiDiscrete) else None
+        self._one_hot = Flattening(space) if isinstance(space, spaces.MultiDiscrete) else None
 
     def of(self, observations: Array, preferences: Floats, elapsed: Floats) -> Array:
         flat = self._one_hot.rows(observations) if self._one_hot else observations

@@ -110,7 +110,7 @@ def _briefs(env: DesignEnv, seeds: Ints) -> Ints:
 
 def middling_share(env: DesignEnv, expert: Expert) -> float:
     """The share of random actions that brings the expert's return halfway down to random play's."""
-    briefs = env.episodes.brief_pool[: expert.most_briefs].tolist()
+    briefs: Any = [*map(int, env.episodes.brief_pool[: expert.most_briefs])]
     few = DesignEnv(**_readable(env, expert) | {"briefs": briefs})
     trials = list(batches(few, np.arange(np.clip(env.task.test_episodes, *TRIAL_EPISODES)), expert))
 

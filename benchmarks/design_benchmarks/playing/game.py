@@ -196,7 +196,7 @@ class Game:
         count = min(RANDOM_EPISODES, self.task.test_episodes)
         batch = DesignVectorEnv(num_envs=count, **self.env.arguments())
         batch.reset(seed=0), batch.action_space.seed(0)
-        batch.episodes.states[:], batch.episodes.clocks[:] = episode.states, episode.clocks
+        batch.episodes.copy_from(episode, np.zeros(count, np.int64))
         played = play_out(batch, None, {}, lambda *_: batch.action_space.sample())
         return played.returns, played.finished
 

@@ -20,7 +20,6 @@ from design_benchmarks.terminal import show
 from design_envs._support.progress import progress_bar
 from design_envs.core.arrays import Array, Floats
 from design_envs.core.vector import DesignVectorEnv
-from design_envs.shading.tasks.ga_rules import HYPERVOLUME
 from design_envs.shading.tasks.shading_ga import CHOICES, ShadingGA, setting_of
 
 # Successive halving: how many settings stay in each round, and how many more episodes each then plays.
@@ -35,7 +34,7 @@ def final_shares(task: ShadingGA, policy: Callable[[Array], Array], episodes: in
     observations, _ = batch.reset(seed=seed)
     for _ in range(task.horizon):
         observations = batch.step(policy(observations))[0]
-    shares: Floats = batch.episodes.states[:, HYPERVOLUME] / task.data.true_hypervolume
+    shares: Floats = task.hypervolume_shares(batch.episodes.states)
     return shares
 
 

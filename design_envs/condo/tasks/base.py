@@ -12,10 +12,11 @@ from gymnasium import spaces
 
 from design_envs.condo.catalogue import Catalogue
 from design_envs.condo.tasks.actions import action_names
-from design_envs.condo.tasks.moves import CHOICES, DEPTH, Data, new_data
+from design_envs.condo.tasks.moves import Data, new_data, state_fields
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.finite import FiniteTask
+from design_envs.core.task import State, named_state
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +31,6 @@ class CatalogueTask(FiniteTask):
     """A task whose state starts with a partial design from a catalogue."""
 
     branches_on_action = True
-    state_dtype: type[np.generic] = np.uint32
     # Past this many outcomes the exact model is not built, and the optimum is a bound.
     exact_outcomes = 50_000_000
 
@@ -42,7 +42,7 @@ class CatalogueTask(FiniteTask):
         self.action_names = action_names(moves, len(catalogue.components))
         self.action_space = spaces.Discrete(len(self.action_names))
         self.observation_space = spaces.MultiDiscrete(catalogue.sizes + 1)
-        self.state_size = CHOICES + len(catalogue.components)
+        self.state_dtype = named_state(**state_fields(catalogue, np.uint32))
         self.n_states, outcomes = self._size()
         self.optimum_kind = "exact" if outcomes <= self.exact_outcomes else "bound"
         self.frugal_design = self._best_by(self._frugal_metric())
@@ -86,16 +86,13 @@ class CatalogueTask(FiniteTask):
     def optimal_return(self, briefs: Ints) -> float:
         if self.optimum_kind != "bound":
             return super().optimal_return(briefs)
-        known: dict[int, float] = vars(self).setdefault("_bounds", {})
-        for brief in set(briefs.tolist()) - set(known):
-            known[brief] = self.bound(brief)
-        return float(np.mean([known[brief] for brief in briefs.tolist()]))
+        return self._mean_optimum(briefs, lambda new: map(self.bound, new))
 
     def bound(self, brief: int = 0) -> float:
         """A return that no policy beats on average. It needs no exact model."""
         raise NotImplementedError
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         catalogue, chosen, counted = self.catalogue, self._chosen(state), self._counted(state)
         return {
             "choices": {
@@ -107,29 +104,41 @@ class CatalogueTask(FiniteTask):
             ),
         }
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        """The sum of each metric over the options chosen so far. An excluded candidate adds nothing."""
+        catalogue, places = self.catalogue, states["choices"][:, : len(self.catalogue.components)]
+        options, counted = catalogue.starts[:-1] + places - 1, places > 0
+        for earlier, later in catalogue.exclusions:
+            first, second = catalogue.component_of[[earlier, later]]
+            counted[:, second] &= (options[:, first] != earlier) | (options[:, second] != later)
+        sums = (catalogue.figures[options] * counted[..., None]).sum(axis=1)
+        return {
+            f"objectives/{metric}": column for metric, column in zip(catalogue.metrics, sums.T, strict=True)
+        }
+
+    def text(self, state: State) -> str:
         from design_envs.condo.views import design_text
 
         return design_text(self.catalogue, self._chosen(state), self._full_caption(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.condo.views import design_picture
 
         return design_picture(self.catalogue, self._chosen(state), self._full_caption(state))
 
-    def _chosen(self, state: Array) -> list[int]:
-        return [int(self.catalogue.starts[c] + state[CHOICES + c] - 1) for c in range(state[DEPTH] + 1)]
+    def _chosen(self, state: State) -> list[int]:
+        return [int(self.catalogue.starts[c] + state.choices[c] - 1) for c in range(state.depth + 1)]
 
-    def _counted(self, state: Array) -> list[int]:
+    def _counted(self, state: State) -> list[int]:
         """The options chosen, without a candidate that an earlier one excludes."""
         chosen, pairs = self._chosen(state), self.catalogue.exclusions
         return chosen[:-1] if np.isin(pairs[pairs[:, 1] == chosen[-1], 0], chosen).any() else chosen
 
-    def _full_caption(self, state: Array) -> str:
-        excluded = len(self._counted(state)) <= state[DEPTH]
+    def _full_caption(self, state: State) -> str:
+        excluded = len(self._counted(state)) <= state.depth
         return self._caption(state) + "; candidate excluded" * bool(excluded)
 
-    def _caption(self, state: Array) -> str:
+    def _caption(self, state: State) -> str:
         raise NotImplementedError
 
 

@@ -5,12 +5,13 @@ less its first and the effort. So one model serves every brief, and one sweep of
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 
 from design_envs._support.threads import in_threads
 from design_envs.condo.tasks import brief_rules
-from design_envs.condo.tasks.brief_rules import BRIEF, BriefData
+from design_envs.condo.tasks.brief_rules import BriefData
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.compiled import inlined, kernel
 from design_envs.core.model import FiniteModel
@@ -19,16 +20,16 @@ AT_ONCE = 64
 _SWEEPS_BETWEEN_LOOKS = 10
 
 
-def optima(data: BriefData, state_size: int, model: FiniteModel, horizon: int, briefs: Ints) -> list[float]:
+def optima(data: BriefData, state_dtype: Any, model: FiniteModel, horizon: int, briefs: Ints) -> list[float]:
     """The best expected return under each brief, from the model of any."""
     batches = np.split(briefs, range(AT_ONCE, len(briefs), AT_ONCE))
-    solved = in_threads(functools.partial(_solve, data, state_size, model, horizon), batches)
+    solved = in_threads(functools.partial(_solve, data, state_dtype, model, horizon), batches)
     return [optimum for batch in solved for optimum in batch.tolist()]
 
 
-def _solve(data: BriefData, state_size: int, model: FiniteModel, horizon: int, briefs: Ints) -> Floats:
+def _solve(data: BriefData, state_dtype: Any, model: FiniteModel, horizon: int, briefs: Ints) -> Floats:
     values = np.empty((model.n_states, len(briefs)))
-    _design_values(data, np.empty(state_size, np.int64), briefs, values)
+    _design_values(data, np.zeros(model.n_states, state_dtype), briefs, values)
     outcomes = model.row_starts, model.next_states, model.probabilities, model.ends
     reach, earlier = values.copy(), np.empty_like(values)  # the best last value, less the effort to get there
     for sweep in range(1, horizon + 1):
@@ -40,13 +41,12 @@ def _solve(data: BriefData, state_size: int, model: FiniteModel, horizon: int, b
 
 
 @kernel
-def _design_values(data: BriefData, state: Array, briefs: Ints, values: Floats) -> None:
+def _design_values(data: BriefData, states: Array, briefs: Ints, values: Floats) -> None:
     for number in range(len(values)):
-        for place in range(len(state)):
-            state[place] = 0
+        state = states[number]
         brief_rules.restore(data, state, briefs[0], number)
         for lane in range(len(briefs)):
-            state[BRIEF] = briefs[lane]
+            state.brief = briefs[lane]
             values[number, lane] = brief_rules.value(data, state)
 
 

@@ -1,13 +1,17 @@
 """The compiled rules of CondoBrief-v0: the shared moves, valued by a client's weights and budget."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from design_envs.condo.catalogue import Catalogue
 from design_envs.condo.tasks import moves
-from design_envs.condo.tasks.moves import CHOICES, DEPTH, Data, book, is_excluded, move, option_of
+from design_envs.condo.tasks.moves import Data, book, is_excluded, move, option_of
 from design_envs.core.arrays import Array, Floats
 from design_envs.core.chance import happens
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules
+from design_envs.core.rules import capacity
+from design_envs.core.task import Rules, State, named_state
 
 # Scaled metrics are summed as whole numbers of this unit, so that no path leaves a trace in their rounding.
 UNIT = 2.0**-52
@@ -27,9 +31,7 @@ class BriefData(NamedTuple):
 
 
 NEED, CUT_NEED = -2, -1
-# After the choices, a state holds the sum of each scaled metric, and these.
-BRIEF, PHASE = -2, -1
-UNDECIDED, KEPT, CUT = range(3)
+UNDECIDED, KEPT, CUT = range(3)  # the phases: what the client has said of the budget
 # An observation starts with these, and goes on with the weights, the component on the table and the choices.
 FEATURES = (
     "budget",  # from 0 (the cheapest building) to 1 (the dearest)
@@ -48,6 +50,12 @@ FEATURES = (
 _FEATURES = len(FEATURES)
 
 
+def state_dtype(catalogue: Catalogue) -> np.dtype[Any]:
+    """Beside the partial design: the sum of each scaled metric, the brief's number and the phase."""
+    sums = np.int64, capacity(len(catalogue.metrics))
+    return named_state(**moves.state_fields(catalogue, np.int64), sums=sums, brief=int, phase=int)
+
+
 @inlined
 def design_value(utility: float, scaled_cost: float, need: float) -> float:
     """The utility within the budget, which is at least 0. Over the budget, minus the overrun."""
@@ -55,49 +63,49 @@ def design_value(utility: float, scaled_cost: float, need: float) -> float:
 
 
 @inlined
-def value(data: BriefData, state: Array) -> float:
+def value(data: BriefData, state: State) -> float:
     """What is still open counts at its worst: an unchosen component, and a cut that may yet come."""
-    brief, sums, utility = data.briefs[state[BRIEF]], state[len(data.moves.starts) :], 0.0
+    brief, sums, utility = data.briefs[state.brief], state.sums, 0.0
     for metric in range(len(brief) - 2):
         utility += brief[metric] * sums[metric]
-    need = brief[NEED] if state[PHASE] == KEPT else brief[CUT_NEED]
+    need = brief[NEED] if state.phase == KEPT else brief[CUT_NEED]
     return design_value(utility * UNIT, sums[data.cost] * UNIT, need)
 
 
 @inlined
-def _hear_client(data: BriefData, state: Array, chance: Array) -> None:
-    if state[PHASE] == UNDECIDED and state[DEPTH] == len(data.moves.starts) - 2:
-        state[PHASE] = CUT if happens(chance, data.cut_probability) else KEPT
+def _hear_client(data: BriefData, state: State, chance: Array) -> None:
+    if state.phase == UNDECIDED and state.depth == len(data.moves.starts) - 2:
+        state.phase = CUT if happens(chance, data.cut_probability) else KEPT
 
 
 @inlined
-def _open_ledger(data: BriefData, state: Array, brief: int) -> None:
-    state[BRIEF] = brief
-    for component in range(state[DEPTH] + 1):
-        book(data.moves, data.moves.worth, state, component, 1, state[len(data.moves.starts) :])
+def _open_ledger(data: BriefData, state: State, brief: int) -> None:
+    state.brief = brief
+    for component in range(state.depth + 1):
+        book(data.moves, data.moves.worth, state, component, 1, state.sums)
 
 
 @inlined
-def start(data: BriefData, state: Array, brief: int, chance: Array) -> None:
+def start(data: BriefData, state: State, brief: int, chance: Array) -> None:
     moves.start(data.moves, state, brief, chance)
     _open_ledger(data, state, brief)
     _hear_client(data, state, chance)
 
 
 @inlined
-def transition(data: BriefData, state: Array, action: int, chance: Array) -> tuple[float, bool]:
+def transition(data: BriefData, state: State, action: int, chance: Array) -> tuple[float, bool]:
     before = value(data, state)
-    _, finished = move(data.moves, state, action, chance, state[len(data.moves.starts) :])
+    _, finished = move(data.moves, state, action, chance, state.sums)
     _hear_client(data, state, chance)
     return value(data, state) - before - data.moves.effort, finished
 
 
 @inlined
-def observe(data: BriefData, state: Array, observation: Array) -> None:
-    starts, depth, brief = data.moves.starts, state[DEPTH], data.briefs[state[BRIEF]]
+def observe(data: BriefData, state: State, observation: Array) -> None:
+    starts, depth, brief = data.moves.starts, state.depth, data.briefs[state.brief]
     components, metrics, candidate = len(starts) - 1, len(brief) - 2, option_of(data.moves, state, depth)
-    need = brief[CUT_NEED] if state[PHASE] == CUT else brief[NEED]
-    spare = state[len(starts) + data.cost] * UNIT + data.cheapest_from[depth + 1] - need
+    need = brief[CUT_NEED] if state.phase == CUT else brief[NEED]
+    spare = state.sums[data.cost] * UNIT + data.cheapest_from[depth + 1] - need
     excluded = is_excluded(data.moves, state, depth)
     counted = 0.0 if excluded else data.moves.worth[candidate, data.cost] * UNIT
     spare_before = spare - counted + data.cheapest_from[depth] - data.cheapest_from[depth + 1]
@@ -108,8 +116,8 @@ def observe(data: BriefData, state: Array, observation: Array) -> None:
         standing += brief[metric] * data.standings[candidate, metric]
         observation[_FEATURES + metric] = brief[metric]
     observation[0] = 1.0 - need
-    observation[1] = state[PHASE] != UNDECIDED
-    observation[2] = state[PHASE] == CUT
+    observation[1] = state.phase != UNDECIDED
+    observation[2] = state.phase == CUT
     observation[3] = value(data, state)
     observation[4] = _clipped(2.0 * spare * components)
     observation[5] = _clipped(2.0 * spare * components / (components - depth))
@@ -122,7 +130,7 @@ def observe(data: BriefData, state: Array, observation: Array) -> None:
     on_table, chosen = _FEATURES + metrics, _FEATURES + metrics + components
     observation[on_table + depth] = 1.0
     for component in range(depth + 1):
-        observation[chosen + starts[component] + state[CHOICES + component] - 1] = 1.0
+        observation[chosen + starts[component] + state.choices[component] - 1] = 1.0
 
 
 @inlined
@@ -131,18 +139,18 @@ def _clipped(number: float) -> float:
 
 
 @inlined
-def mask(data: BriefData, state: Array, allowed: Array) -> None:
+def mask(data: BriefData, state: State, allowed: Array) -> None:
     moves.mask(data.moves, state, allowed)
 
 
 @inlined
-def number(data: BriefData, state: Array) -> int:
-    return int(state[PHASE] * data.designs + moves.number(data.moves, state))
+def number(data: BriefData, state: State) -> int:
+    return int(state.phase * data.designs + moves.number(data.moves, state))
 
 
 @inlined
-def restore(data: BriefData, state: Array, brief: int, place: int) -> None:
-    state[PHASE], design = divmod(place, data.designs)
+def restore(data: BriefData, state: State, brief: int, place: int) -> None:
+    state.phase, design = divmod(place, data.designs)
     moves.restore(data.moves, state, brief, design)
     _open_ledger(data, state, brief)
 

@@ -8,12 +8,12 @@ from design_envs.condo.tasks.base import CatalogueTask
 from design_envs.condo.tasks.moves import Data, mask, move, number, observe, restore, start
 from design_envs.core.arrays import Array
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules
+from design_envs.core.task import Rules, State
 from design_envs.core.typed import typed
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array) -> tuple[float, bool]:
+def transition(data: Data, state: State, action: int, chance: Array) -> tuple[float, bool]:
     gain, finished = move(data, state, action, chance, None)
     return gain - data.effort, finished
 
@@ -70,9 +70,9 @@ class Condo(CatalogueTask):
         bound, utilities = ReturnBound(self.catalogue, self.effort), self.merits @ self.weights
         return bound.final_value(utilities) - bound.first_candidate(utilities)
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         utility = self.merits[self._counted(state)].sum(axis=0) @ self.weights
         return super().describe(state) | {"utility": float(utility)}
 
-    def _caption(self, state: Array) -> str:
+    def _caption(self, state: State) -> str:
         return f"Utility {self.describe(state)['utility']:.4f}"

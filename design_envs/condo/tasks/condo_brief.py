@@ -15,6 +15,7 @@ from design_envs.condo.tasks.base import CatalogueTask, best_options
 from design_envs.condo.tasks.moves import new_relations
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
+from design_envs.core.task import State
 from design_envs.core.typed import typed
 
 _HEADROOM = (0.2, 1.0)  # a budget lies this far from the cheapest design towards the finest
@@ -25,8 +26,9 @@ _ROUNDING = 1e-9  # of the range of costs: a design that meets a budget exactly 
 class CondoBrief(CatalogueTask):
     """Assemble a building for a client, whose weights and budget change each episode.
 
-    Briefs 0 to 999 are for training, and 1000 to 1099 for testing. Each can be met, even after a cut. When
-    the last component is first reached the client may cut the budget, and going back can then pay.
+    Briefs 0 to 999 are for training, 1000 to 1099 for testing and 1100 to 1199 for validation. Each can be
+    met, even after a cut. When the last component is first reached the client may cut the budget, and going
+    back can then pay.
 
     ## Observation
     A `Box`, whose entries `task.observation_names` names: twelve numbers on the budget and the candidate, the
@@ -52,7 +54,6 @@ class CondoBrief(CatalogueTask):
 
     data: brief_rules.BriefData
     rules = brief_rules.RULES
-    state_dtype = np.int64
     exact_outcomes = 500_000  # each brief has a model of its own, with three times as many
     briefs = SPLITS
 
@@ -88,7 +89,7 @@ class CondoBrief(CatalogueTask):
             designs=min(self.n_states, 2**62),
         )
         self.n_states *= 3
-        self.state_size += len(loaded.metrics) + 2
+        self.state_dtype = brief_rules.state_dtype(loaded)
         self.observation_names = (
             *brief_rules.FEATURES,
             *(f"weight of {metric}" for metric in loaded.metrics),
@@ -131,8 +132,7 @@ class CondoBrief(CatalogueTask):
         twin = copy.copy(self)
         twin._briefs = np.tile(self._briefs[SPLITS["train"]].mean(axis=0), (len(self._briefs), 1))
         twin.data = self.data._replace(briefs=twin._briefs)
-        for cache in ("_optima", "_bounds"):
-            vars(twin).pop(cache, None)
+        vars(twin).pop("_optima", None)
         return twin
 
     def read(self, observations: Array) -> tuple[Ints, Ints, Ints]:
@@ -156,7 +156,7 @@ class CondoBrief(CatalogueTask):
     def _solve(self, briefs: list[int]) -> list[float]:
         from design_envs.condo.tasks.brief_optima import optima
 
-        return optima(self.data, self.state_size, self.model(briefs[0]), self.horizon, np.array(briefs))
+        return optima(self.data, self.state_dtype, self.model(briefs[0]), self.horizon, np.array(briefs))
 
     def bound(self, brief: int = 0) -> float:
         """A return that no policy beats on average, even one that knows at the start if a cut comes."""
@@ -171,8 +171,8 @@ class CondoBrief(CatalogueTask):
         kept, cut = (bound.final_value(utilities, terms[name]) for name in ("budget", "cut_budget"))
         return kept + self.cut_probability * (cut - kept) - bound.first_candidate(first_values)
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        number, cut = int(state[brief_rules.BRIEF]), bool(state[brief_rules.PHASE] == brief_rules.CUT)
+    def describe(self, state: State) -> dict[str, Any]:
+        number, cut = int(state.brief), bool(state.phase == brief_rules.CUT)
         brief = self.brief(number)
         utility = self.merits[self._counted(state)].sum(axis=0) @ self._briefs[number, : brief_rules.NEED]
         return super().describe(state) | {
@@ -183,12 +183,19 @@ class CondoBrief(CatalogueTask):
             "value": brief_rules.value(self.data, state),
         }
 
-    def text(self, state: Array) -> str:
-        weights = self.brief(int(state[brief_rules.BRIEF]))["weights"]
+    def infos(self, states: Array) -> dict[str, Array]:
+        """The violation is the overrun, as in the reward: open components count as their dearest."""
+        cut = states["phase"] == brief_rules.CUT
+        needs = self._briefs[states["brief"], np.where(cut, brief_rules.CUT_NEED, brief_rules.NEED)]
+        overrun = needs - states["sums"][:, self._cost] * brief_rules.UNIT
+        return super().infos(states) | {"violation": overrun.clip(0)}
+
+    def text(self, state: State) -> str:
+        weights = self.brief(int(state.brief))["weights"]
         listed = ", ".join(f"{name} {weight:.2f}" for name, weight in weights.items())
         return f"{super().text(state)}The client's weights: {printable(listed)}\n"
 
-    def _caption(self, state: Array) -> str:
+    def _caption(self, state: State) -> str:
         design = self.describe(state)
         budget = short_figure(design["budget"])
         cut = "cut to " * design["cut"]

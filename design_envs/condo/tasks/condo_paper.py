@@ -15,7 +15,7 @@ from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import Lottery, draw, new_lottery
 from design_envs.core.compiled import inlined
 from design_envs.core.finite import FiniteTask
-from design_envs.core.task import Rules
+from design_envs.core.task import Rules, State, named_state
 from design_envs.core.typed import typed
 
 if TYPE_CHECKING:
@@ -39,33 +39,33 @@ class Data(NamedTuple):
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    state[0] = 0
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
+    state.option = 0
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array) -> tuple[float, bool]:
-    here = state[0]
+def transition(data: Data, state: State, action: int, chance: Array) -> tuple[float, bool]:
+    here = state.option
     row = here * data.allowed.shape[1] + action
-    state[0] = data.first_target[here, action] + draw(chance, data.moves, row, -1)
-    return data.rewards[here, action, state[0]], False
+    state.option = data.first_target[here, action] + draw(chance, data.moves, row, -1)
+    return data.rewards[here, action, state.option], False
 
 
 @inlined
-def number(data: Data, state: Array) -> Any:
-    return state[0]
+def number(data: Data, state: State) -> Any:
+    return state.option
 
 
 @inlined
-def mask(data: Data, state: Array, allowed: Array) -> None:
-    here = state[0]
+def mask(data: Data, state: State, allowed: Array) -> None:
+    here = state.option
     for action in range(len(allowed)):
         allowed[action] = data.allowed[here, action]
 
 
 @inlined
-def restore(data: Data, state: Array, brief: int, place: int) -> None:
-    state[0] = place
+def restore(data: Data, state: State, brief: int, place: int) -> None:
+    state.option = place
 
 
 class CondoPaper(FiniteTask):
@@ -97,7 +97,7 @@ class CondoPaper(FiniteTask):
     """
 
     rules = Rules(start, transition, number, mask, number, restore)
-    state_size = 1
+    state_dtype = named_state(option=int)
 
     @typed
     def __init__(
@@ -155,26 +155,29 @@ class CondoPaper(FiniteTask):
         skipped = range(component - action + 1, component)
         return earlier, -impact[state] - sum(impact[options(between)].mean() for between in skipped)
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        option = int(state[0])
+    def describe(self, state: State) -> dict[str, Any]:
+        option = int(state.option)
         return {
             "component": self.catalogue.components[self.catalogue.component_of[option]],
             "option": self.catalogue.options[option],
             "collective_impact": float(self.impact[option]),
         }
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        return {"objectives/collective_impact": self.impact[states["option"]]}
+
+    def text(self, state: State) -> str:
         from design_envs.condo.views import design_text
 
         return design_text(self.catalogue, *self._shown(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.condo.views import design_picture
 
         return design_picture(self.catalogue, *self._shown(state))
 
-    def _shown(self, state: Array) -> tuple[list[int | None], str]:
+    def _shown(self, state: State) -> tuple[list[int | None], str]:
         """The model forgets earlier choices, so only the option on the table is known."""
-        option = int(state[0])
+        option = int(state.option)
         forgotten: list[int | None] = [None] * int(self.catalogue.component_of[option])
         return [*forgotten, option], f"Collective impact {self.impact[option]:.2f}"

@@ -11,25 +11,25 @@ from design_envs.condo.designs import outcomes, pareto_designs
 from design_envs.condo.sources import Source, load_catalogue
 from design_envs.condo.tasks import moves
 from design_envs.condo.tasks.base import CatalogueTask
-from design_envs.condo.tasks.moves import CHOICES, Data, move
+from design_envs.condo.tasks.moves import Data, move
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules
+from design_envs.core.task import Rules, State
 from design_envs.core.typed import typed
 
 _REFERENCE = -0.1  # a little below the worst building, so that every design has some volume
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array, rewards: Array) -> bool:
+def transition(data: Data, state: State, action: int, chance: Array, rewards: Array) -> bool:
     assert len(rewards) == data.worth.shape[1] == len(data.objectives)  # lets the compiler unroll the loops
     for metric in range(len(rewards)):
         rewards[metric] = 0
     _, finished = move(data, state, action, chance, rewards)
     if finished:
         for metric in range(len(rewards)):
-            rewards[metric] = data.worth[data.starts[-1] + state[CHOICES] - 1, metric]
+            rewards[metric] = data.worth[data.starts[-1] + state.choices[0] - 1, metric]
     return finished
 
 
@@ -98,10 +98,10 @@ class MOCondo(CatalogueTask):
     def optimal_return(self, briefs: Ints) -> float:
         raise ValueError("vector rewards have no one optimum; call pareto_front()")
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         scaled = self.merits[self._counted(state)].sum(axis=0)[self._objectives]
         return super().describe(state) | {"objectives": dict(zip(self.metrics, scaled.tolist(), strict=True))}
 
-    def _caption(self, state: Array) -> str:
+    def _caption(self, state: State) -> str:
         values = self.describe(state)["objectives"].values()
         return "Objectives " + " ".join(f"{value:.2f}" for value in values)

@@ -10,6 +10,7 @@ from design_envs.condo.tasks.actions import FORWARD
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import Lottery, draw, new_lottery
 from design_envs.core.compiled import inlined
+from design_envs.core.rules import State, capacity
 
 _RARE = 0.01  # an option that never occurred is drawn this often, against the average one
 
@@ -35,43 +36,44 @@ class Data(NamedTuple):
     objectives: tuple[int, ...] = ()  # with vector rewards: the compiler knows a tuple's length
 
 
-# A state is the component on the table, then each component's option, counted from 1 (0 is none yet).
-DEPTH, CHOICES = 0, 1
+def state_fields(catalogue: Catalogue, kind: type[np.generic]) -> dict[str, Any]:
+    """The component on the table, and each component's option, counted from 1 (0 is none yet)."""
+    return {"depth": kind, "choices": (kind, capacity(len(catalogue.components)))}
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    state[CHOICES] = 1 + draw(chance, data.occurrence, 0, -1)
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
+    state.choices[0] = 1 + draw(chance, data.occurrence, 0, -1)
 
 
 @inlined
-def move(data: Data, state: Array, action: int, chance: Array, ledger: Any) -> tuple[float, bool]:
+def move(data: Data, state: State, action: int, chance: Array, ledger: Any) -> tuple[float, bool]:
     """Returns the change in worth, and whether the design is finished. Rows of worth go into `ledger`."""
-    depth, gain = state[DEPTH], 0.0
+    depth, gain = state.depth, 0.0
     if action == FORWARD:
         if depth < len(data.starts) - 2 and not is_excluded(data, state, depth):
             place = _follow(
                 data.relations, data.occurrence, np.int64(option_of(data, state, depth)), depth + 1, chance
             )
-            state[DEPTH], state[CHOICES + depth + 1] = depth + 1, place + 1
+            state.depth, state.choices[depth + 1] = depth + 1, place + 1
             gain = book(data, data.worth, state, depth + 1, 1, ledger)
     elif action == data.swap:
         if data.starts[depth + 1] - data.starts[depth] > 1:
             gain = book(data, data.worth, state, depth, -1, ledger)
-            state[CHOICES + depth] = 1 + draw(chance, data.occurrence, depth, state[CHOICES + depth] - 1)
+            state.choices[depth] = 1 + draw(chance, data.occurrence, depth, state.choices[depth] - 1)
             gain += book(data, data.worth, state, depth, 1, ledger)
     elif action > data.swap:
         return gain, depth == len(data.starts) - 2 and not is_excluded(data, state, depth)
     elif action <= depth:
         for dropped in range(depth, depth - action, -1):
             gain += book(data, data.worth, state, dropped, -1, ledger)
-            state[CHOICES + dropped] = 0
-        state[DEPTH] = depth - action
+            state.choices[dropped] = 0
+        state.depth = depth - action
     return gain, False
 
 
 @inlined
-def book(data: Data, worth: Array, state: Array, component: int, sign: int, ledger: Any) -> float:
+def book(data: Data, worth: Array, state: State, component: int, sign: int, ledger: Any) -> float:
     """Count a component's option in or out. One that is excluded is worth nothing."""
     if is_excluded(data, state, component):
         return 0.0
@@ -84,24 +86,24 @@ def book(data: Data, worth: Array, state: Array, component: int, sign: int, ledg
 
 
 @inlined
-def option_of(data: Data, state: Array, component: int) -> Any:
+def option_of(data: Data, state: State, component: int) -> Any:
     """A chosen option's number in the catalogue. It is unsigned, which spares numba a test as an index."""
-    return np.uint64(data.starts[np.uint64(component)] + state[np.uint64(CHOICES + component)] - 1)
+    return np.uint64(data.starts[np.uint64(component)] + state.choices[np.uint64(component)] - 1)
 
 
 @inlined
-def is_excluded(data: Data, state: Array, component: int) -> bool:
+def is_excluded(data: Data, state: State, component: int) -> bool:
     """Whether an earlier choice excludes a component's option."""
     return _meets_rival(data.relations, state, option_of(data, state, component))
 
 
 @inlined
-def _meets_rival(relations: Relations | None, state: Array, option: Any) -> bool:
+def _meets_rival(relations: Relations | None, state: State, option: Any) -> bool:
     if relations is None:
         return False
     met = False
     for rival in range(relations.rival_starts[option], relations.rival_starts[option + np.uint64(1)]):
-        met |= state[CHOICES + relations.rivals[rival, 0]] == relations.rivals[rival, 1]
+        met |= state.choices[relations.rivals[rival, 0]] == relations.rivals[rival, 1]
     return met
 
 
@@ -119,14 +121,14 @@ def _follow(
 
 
 @inlined
-def observe(data: Data, state: Array, observation: Array) -> None:
+def observe(data: Data, state: State, observation: Array) -> None:
     for component in range(len(observation)):
-        observation[component] = state[CHOICES + component]
+        observation[component] = state.choices[component]
 
 
 @inlined
-def mask(data: Data, state: Array, allowed: Array) -> None:
-    depth = state[DEPTH]
+def mask(data: Data, state: State, allowed: Array) -> None:
+    depth = state.depth
     on_last, fits = depth == len(data.starts) - 2, not is_excluded(data, state, depth)
     allowed[FORWARD] = fits & (not on_last)
     for jump in range(1, len(allowed) - 2):
@@ -136,26 +138,26 @@ def mask(data: Data, state: Array, allowed: Array) -> None:
 
 
 @inlined
-def number(data: Data, state: Array) -> int:
+def number(data: Data, state: State) -> int:
     """Shorter designs come first, and those of one length are in the catalogue's order."""
     shorter, count, place = 0, 1, 0
-    for component in range(state[DEPTH] + 1):
+    for component in range(state.depth + 1):
         size = data.starts[component + 1] - data.starts[component]
         shorter, count = shorter + count, count * size
-        place = place * size + state[CHOICES + component] - 1
+        place = place * size + state.choices[component] - 1
     return shorter - 1 + place
 
 
 @inlined
-def restore(data: Data, state: Array, brief: int, place: int) -> None:
+def restore(data: Data, state: State, brief: int, place: int) -> None:
     depth, count = 0, data.starts[1]
     while place >= count:
         place, depth = place - count, depth + 1
         count *= data.starts[depth + 1] - data.starts[depth]
-    state[DEPTH] = depth
+    state.depth = depth
     for component in range(depth, -1, -1):
         place, option = divmod(place, data.starts[component + 1] - data.starts[component])
-        state[CHOICES + component] = option + 1
+        state.choices[component] = option + 1
 
 
 def new_data(catalogue: Catalogue, worth: Array, effort: float, swap: int) -> Data:

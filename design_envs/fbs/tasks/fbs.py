@@ -12,7 +12,7 @@ from design_envs.core.arrays import Array, Floats
 from design_envs.core.chance import below
 from design_envs.core.compiled import inlined
 from design_envs.core.finite import FiniteTask
-from design_envs.core.task import Rules
+from design_envs.core.task import Rules, State, named_state
 from design_envs.core.typed import typed
 from design_envs.fbs.sources import load_cohort, load_matrix
 
@@ -25,25 +25,25 @@ class Data(NamedTuple):
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    state[0] = below(chance, len(data.rewards))
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
+    state.stage = below(chance, len(data.rewards))
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array) -> tuple[float, bool]:
-    reward = data.rewards[state[0], action]
-    state[0] = action
+def transition(data: Data, state: State, action: int, chance: Array) -> tuple[float, bool]:
+    reward = data.rewards[state.stage, action]
+    state.stage = action
     return reward, False
 
 
 @inlined
-def number(data: Data, state: Array) -> Any:
-    return state[0]
+def number(data: Data, state: State) -> Any:
+    return state.stage
 
 
 @inlined
-def restore(data: Data, state: Array, brief: int, place: int) -> None:
-    state[0] = place
+def restore(data: Data, state: State, brief: int, place: int) -> None:
+    state.stage = place
 
 
 class FBS(FiniteTask):
@@ -77,7 +77,7 @@ class FBS(FiniteTask):
     """
 
     rules = Rules(start, transition, number, None, number, restore)
-    state_size = 1
+    state_dtype = named_state(stage=int)
 
     @typed
     def __init__(
@@ -106,16 +106,16 @@ class FBS(FiniteTask):
         self.action_space = spaces.Discrete(self.n_states)
         self.data = Data(self.matrix)
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        rewards = dict(zip(self.action_names, self.matrix[state[0]].tolist(), strict=True))
-        return {"state": self.action_names[state[0]], "rewards": rewards, "source": self.source}
+    def describe(self, state: State) -> dict[str, Any]:
+        rewards = dict(zip(self.action_names, self.matrix[state.stage].tolist(), strict=True))
+        return {"state": self.action_names[state.stage], "rewards": rewards, "source": self.source}
 
-    def text(self, state: Array) -> str:
+    def text(self, state: State) -> str:
         from design_envs.fbs.views import walk_text
 
-        return walk_text(self.action_names, self.matrix, int(state[0]), self.source)
+        return walk_text(self.action_names, self.matrix, int(state.stage), self.source)
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.fbs.views import walk_picture
 
-        return walk_picture(self.action_names, self.matrix, int(state[0]), self.source)
+        return walk_picture(self.action_names, self.matrix, int(state.stage), self.source)

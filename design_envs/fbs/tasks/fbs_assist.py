@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,7 +15,7 @@ from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import Lottery, draw, new_lottery
 from design_envs.core.compiled import inlined
 from design_envs.core.episodes import Episodes
-from design_envs.core.task import Rules, Task
+from design_envs.core.task import Rules, State, Task, named_state
 from design_envs.core.typed import typed
 from design_envs.fbs.cohort import Cohort
 from design_envs.fbs.sources import load_cohort
@@ -25,9 +24,15 @@ from design_envs.fbs.tasks.routines import STAGES, BayesFilter, HiddenDesigner, 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# The places in a state row. HIDDEN is the style and phase or, in a replay, the place in the log.
-# MADE and NAMED hold the latest moves and suggestions, a byte each, for the pictures.
-LAST, HIDDEN, END, STEPS, HITS, MADE, NAMED = range(7)
+STATE = named_state(
+    last=int,
+    hidden=int,  # the style and phase or, in a replay, the place in the log
+    end=int,
+    steps=int,
+    hits=int,
+    made=int,  # the latest moves, a byte each, for the pictures
+    named=int,  # and the latest suggestions
+)
 SHOWN = 8
 SYNTHETIC_HORIZON = 64
 _ESTIMATE_STEPS = 1_280_000
@@ -48,44 +53,44 @@ _STAGE_COUNT = len(STAGES)
 
 
 @inlined
-def _reveal(state: Array, suggestion: int, stage: int) -> float:
+def _reveal(state: State, suggestion: int, stage: int) -> float:
     hit = int(suggestion == stage)
-    state[LAST] = stage
-    state[STEPS] += 1
-    state[HITS] += hit
-    state[MADE] = state[MADE] << 8 | stage
-    state[NAMED] = state[NAMED] << 8 | suggestion
+    state.last = stage
+    state.steps += 1
+    state.hits += hit
+    state.made = state.made << 8 | stage
+    state.named = state.named << 8 | suggestion
     return float(hit)
 
 
 @inlined
-def start_designer(data: Generated, state: Array, brief: int, chance: Array) -> None:
-    state[LAST] = _STAGE_COUNT
-    state[HIDDEN] = draw(chance, data.first_hidden, 0, -1)
+def start_designer(data: Generated, state: State, brief: int, chance: Array) -> None:
+    state.last = _STAGE_COUNT
+    state.hidden = draw(chance, data.first_hidden, 0, -1)
 
 
 @inlined
-def move_designer(data: Generated, state: Array, action: int, chance: Array) -> tuple[float, bool]:
-    outcome = draw(chance, data.moves, state[HIDDEN] * (_STAGE_COUNT + 1) + state[LAST], -1)
-    state[HIDDEN] = outcome // _STAGE_COUNT
+def move_designer(data: Generated, state: State, action: int, chance: Array) -> tuple[float, bool]:
+    outcome = draw(chance, data.moves, state.hidden * (_STAGE_COUNT + 1) + state.last, -1)
+    state.hidden = outcome // _STAGE_COUNT
     return _reveal(state, action, outcome % _STAGE_COUNT), False
 
 
 @inlined
-def start_replay(data: Replayed, state: Array, brief: int, chance: Array) -> None:
-    state[LAST], state[HIDDEN], state[END] = data.stages, data.starts[brief], data.starts[brief + 1]
+def start_replay(data: Replayed, state: State, brief: int, chance: Array) -> None:
+    state.last, state.hidden, state.end = data.stages, data.starts[brief], data.starts[brief + 1]
 
 
 @inlined
-def move_replay(data: Replayed, state: Array, action: int, chance: Array) -> tuple[float, bool]:
-    reward = _reveal(state, action, data.actions[state[HIDDEN]])
-    state[HIDDEN] += 1
-    return reward, state[HIDDEN] == state[END]
+def move_replay(data: Replayed, state: State, action: int, chance: Array) -> tuple[float, bool]:
+    reward = _reveal(state, action, data.actions[state.hidden])
+    state.hidden += 1
+    return reward, state.hidden == state.end
 
 
 @inlined
-def observe(data: Any, state: Array) -> Any:
-    return state[LAST]
+def observe(data: Any, state: State) -> Any:
+    return state.last
 
 
 class FBSAssist(Task):
@@ -118,7 +123,7 @@ class FBSAssist(Task):
     - `horizon`: the steps in an episode: by default 64 or, in a replay, the longest log.
     """
 
-    state_size = 7
+    state_dtype = STATE
     designer: HiddenDesigner | None = None  # None in a replay
 
     @typed
@@ -173,7 +178,7 @@ class FBSAssist(Task):
 
     def optimal_return(self, briefs: Ints) -> float:
         """The Bayes policy's mean return on a fixed sample of episodes: 20,000 of the default length."""
-        return self._estimate
+        return self._mean_optimum(briefs[:1], lambda _: [self._estimate()])
 
     def optimal_returns(self, episodes: Episodes) -> Floats:
         """The Bayes policy's return on these very episodes, whose designers an agent will meet too."""
@@ -189,11 +194,10 @@ class FBSAssist(Task):
         """The exact expected return of the best policy that sees only the last stage."""
         return self._known_designer().memoryless_return(self.horizon)
 
-    @functools.cached_property
     def _estimate(self) -> float:
         size = max(_ESTIMATE_STEPS // self.horizon, 1)
         self._known_designer()
-        episodes = Episodes(self, self.rules, self.observation_space, np.zeros(1, np.int64), size)
+        episodes = Episodes(self, size, np.zeros(1, np.int64))
         episodes.seed(range(size))
         episodes.start()
         return float(self.optimal_returns(episodes).mean())
@@ -203,21 +207,25 @@ class FBSAssist(Task):
             raise ValueError("no optimum is known for replayed designers")
         return self.designer
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         """What the agent has seen. The style, the phase and the rest of a log stay hidden."""
-        shifts = range(8 * min(int(state[STEPS]), SHOWN) - 8, -1, -8)
+        shifts = range(8 * min(int(state.steps), SHOWN) - 8, -1, -8)
         made, named = (
-            [self.action_names[state[row] >> shift & 255] for shift in shifts] for row in (MADE, NAMED)
+            [self.action_names[latest >> shift & 255] for shift in shifts]
+            for latest in (state.made, state.named)
         )
-        counts = {"steps": int(state[STEPS]), "right": int(state[HITS])}
+        counts = {"steps": int(state.steps), "right": int(state.hits)}
         return {"source": self.source, **counts, "latest_moves": made, "latest_suggestions": named}
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        return {"objectives/accuracy": states["hits"] / states["steps"].clip(1)}
+
+    def text(self, state: State) -> str:
         from design_envs.fbs.views import assist_text
 
         return assist_text(self.describe(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.fbs.views import assist_picture
 
         return assist_picture(self.action_names, self.describe(state))

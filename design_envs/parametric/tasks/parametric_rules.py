@@ -1,6 +1,5 @@
 """The compiled rules of Parametric-v0."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -37,7 +36,6 @@ class Data(NamedTuple):
     front: int
 
 
-@functools.cache
 def rules_for(compiled: Callable[[Array, Array], None] | None) -> Rules:
     """With a compiled evaluator, a step calls it. Without, the figures are in the state beforehand."""
     evaluator = _evaluated_already if compiled is None else checked(compiled)

@@ -6,7 +6,8 @@ import numpy as np
 
 from design_envs.core.arrays import Array, Ints
 from design_envs.core.compiled import inlined
-from design_envs.shading.building import GENE_NAMES, Building
+from design_envs.core.task import State
+from design_envs.shading.building import GENE_NAMES, OBJECTIVES, Building
 from design_envs.shading.factors import GENES
 
 
@@ -40,24 +41,27 @@ def described(building: Building, genes: Ints) -> dict[str, Any]:
     return {**building.design(genes)._asdict(), **building.evaluate(genes)._asdict()}
 
 
-# A state starts with its genes.
+def objectives_of(building: Building, genes: Ints) -> dict[str, Array]:
+    """The objectives of rows of genes, under their names in `info`."""
+    columns = building.objectives(genes).T
+    return {f"objectives/{name}": column for name, column in zip(OBJECTIVES, columns, strict=True)}
 
 
 @inlined
-def apply(edits: Edits, state: Array, action: int) -> None:
-    state[edits.gene[action]] = action - edits.first[edits.gene[action]]
+def apply(edits: Edits, genes: Array, action: int) -> None:
+    genes[edits.gene[action]] = action - edits.first[edits.gene[action]]
 
 
 @inlined
-def mark_genes(edits: Edits, state: Array, row: Array, held: int) -> None:
+def mark_genes(edits: Edits, genes: Array, row: Array, held: int) -> None:
     """Set the entry of each gene's value to `held` (1 or 0), and all others to the opposite."""
     for action in range(len(edits.gene)):
         row[action] = 1 - held
     for gene in range(GENES):
-        row[np.uint64(edits.first[gene] + int(state[gene]))] = held
+        row[np.uint64(edits.first[gene] + genes[gene])] = held
 
 
 @inlined
-def mask(data: Any, state: Array, allowed: Array) -> None:
-    mark_genes(data.edits, state, allowed, 0)
+def mask(data: Any, state: State, allowed: Array) -> None:
+    mark_genes(data.edits, state.genes, allowed, 0)
     allowed[len(allowed) - 1] = 1

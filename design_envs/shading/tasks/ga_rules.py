@@ -1,12 +1,13 @@
-"""The compiled rules of ShadingGA-v0: NSGA-II on the building, with its whole state in one row."""
+"""The compiled rules of ShadingGA-v0: NSGA-II on the building, a generation a step."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined, kernel, spliced
+from design_envs.core.rules import State, capacity, named_state
 from design_envs.evolution.archive import ARCHIVE_ROWS, LABEL, admit, hypervolume
 from design_envs.evolution.genome import Genome
 from design_envs.evolution.nsga2 import Pool, breed, new_pool, scatter, survive
@@ -30,18 +31,25 @@ class Data(NamedTuple):
     horizon: int
 
 
-# A state is these figures, of which the first OBSERVED are the observation. Three lists of design numbers
-# follow: the population, every design evaluated, and the non-dominated ones among those.
-PROGRESS, VOLUME, GAIN, ADMITTED, SURVIVED, FIRST_FRONT, DISTINCT, DIVERSITY, OBSERVED = range(9)
-HYPERVOLUME, EVALUATED, ARCHIVED, LISTS = range(OBSERVED, OBSERVED + 4)
+# The observation is these, in this order.
+OBSERVED = ("progress", "volume", "gain", "admitted", "survived", "first_front", "distinct", "diversity")
 SMALLEST_GAIN = 1e-6
 
 
-@inlined
-def list_starts(data: Data) -> tuple[int, int, int]:
-    """Where the evaluated designs and the archive start, and where the state ends."""
-    evaluated, budget = LISTS + data.population, data.population * (data.horizon + 1)
-    return evaluated, evaluated + budget, evaluated + 2 * budget
+def state_dtype(population: int, horizon: int) -> np.dtype[Any]:
+    """Three lists of design numbers: the population, all that were evaluated, and the non-dominated ones."""
+    search = named_state(**dict.fromkeys(OBSERVED, float), hypervolume=float, evaluations=int, archived=int)
+    everyone = np.uint32, capacity(population * (horizon + 1))
+    members = np.uint32, capacity(population)
+    return named_state(search=search, population=members, evaluated=everyone, archive=everyone)
+
+
+class Lists(NamedTuple):
+    """A state's lists as views, so that the large kernels are compiled once for all lengths."""
+
+    population: Array
+    evaluated: Array
+    archive: Array
 
 
 @inlined
@@ -68,34 +76,33 @@ def _score(data: Data, genes: Floats, losses: Floats) -> None:
 
 
 @kernel
-def _archive(data: Data, state: Array, newcomers: Pool, first: int) -> None:
+def _archive(data: Data, search: State, lists: Lists, newcomers: Pool, first: int) -> None:
     """Book the pool's designs from `first` on, and bring the hypervolume up to date."""
-    evaluated, archived, _ = list_starts(data)
-    count, admitted = int(state[ARCHIVED]), 0
+    count, admitted = search.archived, 0
     archive, genes = np.empty((ARCHIVE_ROWS, count + data.population)), np.empty(GENES)
     for point in range(count):
-        archive[LABEL, point] = state[archived + point]
-        _decode(data.sizes, state[archived + point], genes)
+        archive[LABEL, point] = lists.archive[point]
+        _decode(data.sizes, lists.archive[point], genes)
         _score(data, genes, archive[:, point])
     for design in range(first, first + data.population):
         number, losses = _encode(data.sizes, newcomers.genes[design]), newcomers.losses[design]
-        state[evaluated + int(state[EVALUATED])] = number
-        state[EVALUATED] += 1
+        lists.evaluated[search.evaluations] = number
+        search.evaluations += 1
         count, got_in = admit(archive, count, losses[0], losses[1], losses[2], number)
         admitted += got_in
     for point in range(count):
-        state[archived + point] = archive[LABEL, point]
-    state[ARCHIVED], state[ADMITTED] = count, admitted / data.population
+        lists.archive[point] = archive[LABEL, point]
+    search.archived, search.admitted = count, admitted / data.population
 
-    before, box = state[HYPERVOLUME], data.reference[0] * data.reference[1] * data.reference[2]
-    state[HYPERVOLUME] = max(hypervolume(archive, count, data.reference), before)
-    state[VOLUME] = state[HYPERVOLUME] / box
-    gain = max((state[HYPERVOLUME] - before) / box, SMALLEST_GAIN)
-    state[GAIN] = 1 - math.log(gain) / math.log(SMALLEST_GAIN)
+    before, box = search.hypervolume, data.reference[0] * data.reference[1] * data.reference[2]
+    search.hypervolume = max(hypervolume(archive, count, data.reference), before)
+    search.volume = search.hypervolume / box
+    gain = max((search.hypervolume - before) / box, SMALLEST_GAIN)
+    search.gain = 1 - math.log(gain) / math.log(SMALLEST_GAIN)
 
 
 @spliced
-def _select(data: Data, state: Array, pool: Pool, count: int) -> None:
+def _select(data: Data, search: State, lists: Lists, pool: Pool, count: int) -> None:
     """Keep the best of the pool's first `count` designs, and describe them."""
     size = data.population
     order, front = survive(pool, count)
@@ -106,8 +113,8 @@ def _select(data: Data, state: Array, pool: Pool, count: int) -> None:
     for design in range(size):
         number, copies = _encode(data.sizes, pool.genes[design]), 0
         for other in range(design):
-            copies += state[LISTS + other] == number
-        state[LISTS + design] = number
+            copies += lists.population[other] == number
+        lists.population[design] = number
         survived += order[design] >= count - size
         first_front += front[design] == 0
         distinct += copies == 0
@@ -115,48 +122,56 @@ def _select(data: Data, state: Array, pool: Pool, count: int) -> None:
             value = int(pool.genes[design, gene])
             alike += 2 * int(tally[gene, value]) + 1  # the sum of the tally's squares
             tally[gene, value] += 1
-    state[SURVIVED] = survived / size
-    state[FIRST_FRONT] = first_front / size
-    state[DISTINCT] = distinct / size
-    state[DIVERSITY] = 1 - alike / (GENES * size * size)
-    state[PROGRESS] = (state[EVALUATED] / size - 1) / data.horizon
+    search.survived = survived / size
+    search.first_front = first_front / size
+    search.distinct = distinct / size
+    search.diversity = 1 - alike / (GENES * size * size)
+    search.progress = (search.evaluations / size - 1) / data.horizon
 
 
 @kernel
-def _generation(data: Data, state: Array, variation: Variation, chance: Array) -> None:
-    size, parents = data.population, data.population if state[EVALUATED] else 0
+def _generation(data: Data, search: State, lists: Lists, variation: Variation, chance: Array) -> None:
+    size, parents = data.population, data.population if search.evaluations else 0
     pool = new_pool(parents + size, GENES, 3)
     for design in range(parents):
-        _decode(data.sizes, state[LISTS + design], pool.genes[design])
+        _decode(data.sizes, lists.population[design], pool.genes[design])
     if parents:
         breed(data.genome, variation, pool.genes[:size], pool.genes[size:], chance)
     else:
         scatter(data.genome, pool.genes, chance)
     for design in range(parents + size):
         _score(data, pool.genes[design], pool.losses[design])
-    _archive(data, state, pool, parents)
-    _select(data, state, pool, parents + size)
+    _archive(data, search, lists, pool, parents)
+    _select(data, search, lists, pool, parents + size)
 
 
 @spliced
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    _generation(data, state, Variation(0, 0.0, 0, 0.0, 1), chance)
+def _lists(state: State) -> Lists:
+    return Lists(state.population[:], state.evaluated[:], state.archive[:])
 
 
 @spliced
-def transition(data: Data, state: Array, action: Array, chance: Array) -> tuple[float, bool]:
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
+    _generation(data, state.search, _lists(state), Variation(0, 0.0, 0, 0.0, 1), chance)
+
+
+@spliced
+def transition(data: Data, state: State, action: Array, chance: Array) -> tuple[float, bool]:
     crossover_rate, mutation_rate = CROSSOVER_RATES[action[1]], MUTATION_RATES[action[3]]
-    before = state[HYPERVOLUME]
+    before = state.search.hypervolume
     _generation(
         data,
-        state,
+        state.search,
+        _lists(state),
         Variation(action[0], crossover_rate, action[2], mutation_rate, TOURNAMENTS[action[4]]),
         chance,
     )
-    return (state[HYPERVOLUME] - before) / data.true_hypervolume, False
+    return (state.search.hypervolume - before) / data.true_hypervolume, False
 
 
 @inlined
-def observe(data: Data, state: Array, observation: Array) -> None:
-    for figure in range(OBSERVED):
-        observation[figure] = state[figure]
+def observe(data: Data, state: State, observation: Array) -> None:
+    search = state.search
+    observation[0], observation[1], observation[2] = search.progress, search.volume, search.gain
+    observation[3], observation[4], observation[5] = search.admitted, search.survived, search.first_front
+    observation[6], observation[7] = search.distinct, search.diversity

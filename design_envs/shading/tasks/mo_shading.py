@@ -11,14 +11,23 @@ from design_envs.briefs import Scale, merits
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules, Task
+from design_envs.core.task import Rules, State, Task, named_state
 from design_envs.core.typed import typed
 from design_envs.pareto import non_dominated
 from design_envs.shading.assumptions import Changes
 from design_envs.shading.briefs import scale_of
 from design_envs.shading.building import Building
 from design_envs.shading.factors import GENES, Factors, performance_of
-from design_envs.shading.tasks.edits import Edits, action_names, apply, described, edits_of, mark_genes, mask
+from design_envs.shading.tasks.edits import (
+    Edits,
+    action_names,
+    apply,
+    described,
+    edits_of,
+    mark_genes,
+    mask,
+    objectives_of,
+)
 from design_envs.weather import Weather
 
 if TYPE_CHECKING:
@@ -32,30 +41,30 @@ class Data(NamedTuple):
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
-    """A state is the genes, which start at 0, and then whether the design is finished."""
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
+    """Every gene starts at 0."""
 
 
 @inlined
-def _write_merits(data: Data, state: Array, row: Array) -> None:
-    for objective, merit in enumerate(merits(data.scale, performance_of(data.factors, state))):
+def _write_merits(data: Data, state: State, row: Array) -> None:
+    for objective, merit in enumerate(merits(data.scale, performance_of(data.factors, state.genes))):
         row[objective] = merit
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array, rewards: Array) -> bool:
+def transition(data: Data, state: State, action: int, chance: Array, rewards: Array) -> bool:
     if action == len(data.edits.gene):
-        state[GENES] = 1
+        state.finished = True
         _write_merits(data, state, rewards)
         return True
-    apply(data.edits, state, action)
+    apply(data.edits, state.genes, action)
     rewards[:] = 0
     return False
 
 
 @inlined
-def observe(data: Data, state: Array, observation: Array) -> None:
-    mark_genes(data.edits, state, observation, 1)
+def observe(data: Data, state: State, observation: Array) -> None:
+    mark_genes(data.edits, state.genes, observation, 1)
     _write_merits(data, state, observation[len(data.edits.gene) :])
 
 
@@ -87,7 +96,7 @@ class MOShading(Task):
 
     rules = Rules(start, transition, observe, mask)
     data: Data
-    state_size = GENES + 1
+    state_dtype = named_state(genes=(int, GENES), finished=bool)
     optimum_kind = "exact"  # of the front
 
     @typed
@@ -120,15 +129,18 @@ class MOShading(Task):
         discounts = checks.number("gamma", gamma, 0, 1) ** np.count_nonzero(genes, axis=1)
         return np.asarray(merit * discounts[:, None])
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        return described(self.building, state[:GENES])
+    def describe(self, state: State) -> dict[str, Any]:
+        return described(self.building, state.genes)
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        return objectives_of(self.building, states["genes"])
+
+    def text(self, state: State) -> str:
         from design_envs.shading.views import design_text
 
         return design_text(self.describe(state), self.building.heat_unit)
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.shading.views import design_picture
 
         return design_picture(self.building, self.describe(state))

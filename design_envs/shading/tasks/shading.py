@@ -13,14 +13,23 @@ from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import below
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules, Task
+from design_envs.core.task import Rules, State, Task, named_state
 from design_envs.core.typed import typed
 from design_envs.shading.assumptions import Changes
 from design_envs.shading.briefs import Briefs, make_briefs, scale_of, utility
 from design_envs.shading.building import OBJECTIVES, Building
 from design_envs.shading.factors import GENES, ROTATION, Factors, performance_of
 from design_envs.shading.tasks import optimum
-from design_envs.shading.tasks.edits import Edits, action_names, apply, described, edits_of, mark_genes, mask
+from design_envs.shading.tasks.edits import (
+    Edits,
+    action_names,
+    apply,
+    described,
+    edits_of,
+    mark_genes,
+    mask,
+    objectives_of,
+)
 from design_envs.weather import Weather
 
 if TYPE_CHECKING:
@@ -37,52 +46,52 @@ class Data(NamedTuple):
     edit_cost: float
 
 
-# A state is the genes, then these.
-BRIEF, UTILITY, MERITS, STATE_SIZE = GENES, GENES + 1, GENES + 2, GENES + 5
+# Where each part of the observation starts, after the genes.
+MERITS, WEIGHTS, LIMITS, MARGINS, BROKEN, MISFIT, UTILITY, ROTATIONS = 0, 3, 6, 9, 12, 15, 16, 17
 MARGIN_GAIN = 5.0
 
 
 @inlined
-def _appraise(data: Data, state: Array) -> None:
-    merit = merits(data.scale, performance_of(data.factors, state))
-    state[MERITS], state[MERITS + 1], state[MERITS + 2] = merit
-    state[UTILITY] = utility(data.briefs, int(state[BRIEF]), merit, int(state[ROTATION]))
+def _appraise(data: Data, state: State) -> None:
+    merit = merits(data.scale, performance_of(data.factors, state.genes))
+    state.merits[0], state.merits[1], state.merits[2] = merit
+    state.utility = utility(data.briefs, state.brief, merit, state.genes[ROTATION])
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
     for gene in range(GENES):
-        state[gene] = below(chance, data.edits.first[gene + 1] - data.edits.first[gene])
-    state[BRIEF] = brief
+        state.genes[gene] = below(chance, data.edits.first[gene + 1] - data.edits.first[gene])
+    state.brief = brief
     _appraise(data, state)
 
 
 @inlined
-def transition(data: Data, state: Array, action: int, chance: Array) -> tuple[float, bool]:
+def transition(data: Data, state: State, action: int, chance: Array) -> tuple[float, bool]:
     if action == len(data.edits.gene):
         return 0.0, True
-    before = state[UTILITY]
-    apply(data.edits, state, action)
+    before = state.utility
+    apply(data.edits, state.genes, action)
     _appraise(data, state)
-    return state[UTILITY] - before - data.edit_cost, False
+    return state.utility - before - data.edit_cost, False
 
 
 @inlined
-def observe(data: Data, state: Array, observation: Array) -> None:
-    mark_genes(data.edits, state, observation, 1)
+def observe(data: Data, state: State, observation: Array) -> None:
+    mark_genes(data.edits, state.genes, observation, 1)
     weights, limits, misfit = data.briefs
-    brief, rest = int(state[BRIEF]), observation[len(data.edits.gene) :]
+    brief, rest = state.brief, observation[len(data.edits.gene) :]
     for objective in range(3):
-        merit, limit = state[MERITS + objective], limits[brief, objective]
-        rest[objective] = merit
-        rest[3 + objective] = weights[brief, objective]
-        rest[6 + objective] = limit
-        rest[9 + objective] = min(max(MARGIN_GAIN * (merit - limit), -1.0), 1.0)
-        rest[12 + objective] = merit < limit
-    rest[15] = misfit[brief, int(state[ROTATION])] > 0
-    rest[16] = max(state[UTILITY], -1.0)
+        merit, limit = state.merits[objective], limits[brief, objective]
+        rest[MERITS + objective] = merit
+        rest[WEIGHTS + objective] = weights[brief, objective]
+        rest[LIMITS + objective] = limit
+        rest[MARGINS + objective] = min(max(MARGIN_GAIN * (merit - limit), -1.0), 1.0)
+        rest[BROKEN + objective] = merit < limit
+    rest[MISFIT] = misfit[brief, state.genes[ROTATION]] > 0
+    rest[UTILITY] = max(state.utility, -1.0)
     for rotation in range(misfit.shape[1]):
-        rest[17 + rotation] = misfit[brief, rotation] == 0
+        rest[ROTATIONS + rotation] = misfit[brief, rotation] == 0
 
 
 class Shading(Task):
@@ -124,8 +133,7 @@ class Shading(Task):
 
     rules = Rules(start, transition, observe, mask)
     data: Data
-    state_size = STATE_SIZE
-    state_dtype = np.float64
+    state_dtype = named_state(genes=(int, GENES), brief=int, utility=float, merits=(float, 3))
     briefs = SPLITS
     optimum_kind = "exact"
 
@@ -147,8 +155,7 @@ class Shading(Task):
         )
         self.action_names = action_names(self.building)
         self.action_space = spaces.Discrete(len(self.action_names))
-        self.observation_space = spaces.Box(-1, 1, (sizes.sum() + 17 + sizes[ROTATION],), np.float32)
-        self._optima: dict[int, float] = {}
+        self.observation_space = spaces.Box(-1, 1, (sizes.sum() + ROTATIONS + sizes[ROTATION],), np.float32)
 
     def brief(self, number: int) -> dict[str, Any]:
         """A brief in a designer's terms."""
@@ -169,7 +176,7 @@ class Shading(Task):
         first, weights = self.data.edits.first, self.data.briefs.weights.astype(np.float32)
         number = {row.tobytes(): brief for brief, row in enumerate(weights)}
         seen = np.asarray(observations, np.float32)
-        briefs = [number[row.tobytes()] for row in seen[:, first[-1] + 3 : first[-1] + 6]]
+        briefs = [number[row.tobytes()] for row in seen[:, first[-1] + WEIGHTS : first[-1] + LIMITS]]
         return briefs, np.nonzero(seen[:, : first[-1]])[1].reshape(-1, GENES) - first[:-1]
 
     def utilities(self, brief: int) -> Floats:
@@ -177,32 +184,36 @@ class Shading(Task):
         return optimum.utilities(self.data.factors, self.data.scale, self.data.briefs, self._known(brief))
 
     def optimal_return(self, briefs: Ints) -> float:
-        new = sorted(set(briefs.tolist()) - set(self._optima))
-        optima = in_threads(lambda brief: float(self._gains(brief, self.horizon).mean()), new)
-        self._optima.update(zip(new, optima, strict=True))
-        return float(np.mean([self._optima[brief] for brief in briefs.tolist()]))
+        def solve(brief: int) -> float:
+            return float(self._gains(brief, self.horizon).mean())
+
+        return self._mean_optimum(briefs, lambda new: in_threads(solve, new))
 
     def optimal_returns(self, episodes: Episodes) -> Floats:
-        starts, returns = self.building.number(episodes.states[:, :GENES]), np.empty(episodes.size)
+        starts, returns = self.building.number(episodes.states["genes"]), np.empty(episodes.size)
         for brief in np.unique(episodes.briefs):
             chosen = episodes.briefs == brief
             returns[chosen] = self._gains(brief, episodes.horizon)[starts[chosen]]
         return returns
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         return {
-            **described(self.building, state[:GENES]),
-            "utility": float(state[UTILITY]),
-            "meets_brief": bool(state[UTILITY] >= 0),
-            "brief": self.brief(int(state[BRIEF])),
+            **described(self.building, state.genes),
+            "utility": float(state.utility),
+            "meets_brief": bool(state.utility >= 0),
+            "brief": self.brief(int(state.brief)),
         }
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        """The violation is the total distance to the brief's limits, in merits."""
+        return objectives_of(self.building, states["genes"]) | {"violation": (-states["utility"]).clip(0)}
+
+    def text(self, state: State) -> str:
         from design_envs.shading.views import design_text
 
         return design_text(self.describe(state), self.building.heat_unit)
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.shading.views import design_picture
 
         return design_picture(self.building, self.describe(state))

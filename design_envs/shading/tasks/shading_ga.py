@@ -12,7 +12,7 @@ from gymnasium import spaces
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.episodes import Episodes
-from design_envs.core.task import Rules, Task
+from design_envs.core.task import Rules, State, Task
 from design_envs.core.typed import typed
 from design_envs.evolution.nsga2 import MAX_POPULATION
 from design_envs.evolution.operators import CROSSOVERS, MUTATIONS
@@ -20,7 +20,7 @@ from design_envs.shading.assumptions import Changes
 from design_envs.shading.building import Building
 from design_envs.shading.front import REFERENCE, true_front
 from design_envs.shading.tasks import ga_rules
-from design_envs.shading.tasks.ga_rules import ARCHIVED, EVALUATED, HYPERVOLUME, LISTS, OBSERVED, Data
+from design_envs.shading.tasks.ga_rules import OBSERVED, Data
 from design_envs.weather import Weather
 
 if TYPE_CHECKING:
@@ -92,7 +92,6 @@ class ShadingGA(Task):
 
     rules = Rules(ga_rules.start, ga_rules.transition, ga_rules.observe)
     data: Data
-    state_dtype = np.float64
     optimum_kind = "bound"
     test_episodes = 200
 
@@ -119,25 +118,30 @@ class ShadingGA(Task):
             population=population,
             horizon=self.horizon,
         )
-        starts = ga_rules.list_starts.py_func(self.data)  # type: ignore[attr-defined]
-        self._evaluated_at, _, self.state_size = starts
+        self.state_dtype = ga_rules.state_dtype(population, self.horizon)
         self.action_space = spaces.MultiDiscrete([len(each) for each in CHOICES.values()])
-        self.observation_space = spaces.Box(0, 1, (OBSERVED,), np.float32)
+        self.observation_space = spaces.Box(0, 1, (len(OBSERVED),), np.float32)
 
-    def population(self, state: Array) -> Ints:
+    def population(self, state: State) -> Ints:
         """The genes of the population in a state, best first."""
-        return self.building.numbered(state[LISTS : self._evaluated_at])
+        return self.building.numbered(state.population[: self.data.population])
 
-    def evaluated(self, state: Array) -> Ints:
+    def evaluated(self, state: State) -> Ints:
         """The genes of every design that an episode has evaluated, in order."""
-        return self.building.numbered(state[self._evaluated_at :][: int(state[EVALUATED])])
+        return self.building.numbered(state.evaluated[: state.search.evaluations])
 
     def optimal_return(self, briefs: Ints) -> float:
         return self._mean_bound
 
     def optimal_returns(self, episodes: Episodes) -> Floats:
-        bounds: Floats = 1 - episodes.states[:, HYPERVOLUME] / self.data.true_hypervolume
-        return bounds
+        return 1 - self.hypervolume_shares(episodes.states)
+
+    def hypervolume_shares(self, states: Array) -> Floats:
+        """The hypervolume that each of some states has reached, as a share of the true front's."""
+        return np.asarray(states["search"]["hypervolume"] / self.data.true_hypervolume)
+
+    def infos(self, states: Array) -> dict[str, Array]:
+        return {"objectives/hypervolume_share": self.hypervolume_shares(states)}
 
     def describe_action(self, action: Array) -> dict[str, Any]:
         return {name: each[place] for (name, each), place in zip(CHOICES.items(), action, strict=True)}
@@ -145,28 +149,28 @@ class ShadingGA(Task):
     def action_from(self, entries: Mapping[str, Any]) -> Array:
         return action_of(**entries)
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         return {
-            "generation": int(state[EVALUATED]) // self.data.population,
-            "evaluations": int(state[EVALUATED]),
-            "non_dominated": int(state[ARCHIVED]),
-            "hypervolume_share": float(state[HYPERVOLUME] / self.data.true_hypervolume),
+            "generation": int(state.search.evaluations) // self.data.population,
+            "evaluations": int(state.search.evaluations),
+            "non_dominated": int(state.search.archived),
+            "hypervolume_share": float(state.search.hypervolume / self.data.true_hypervolume),
             "front_found": self.front.share_found(self.building.objectives(self.evaluated(state))),
         }
 
-    def text(self, state: Array) -> str:
+    def text(self, state: State) -> str:
         from design_envs.shading.views import search_text
 
         return search_text(self.building, self.front, self.population(state), self.describe(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.shading.views import search_picture
 
         return search_picture(self.building, self.front, self.population(state), self.describe(state))
 
     @functools.cached_property
     def _mean_bound(self) -> float:
-        one, bounds = Episodes(self, self.rules, self.observation_space, np.zeros(1, np.int64), 1), []
+        one, bounds = Episodes(self, 1, np.zeros(1, np.int64)), []
         for seed in range(STARTS_FOR_BOUND):
             one.seed([seed])
             one.start()

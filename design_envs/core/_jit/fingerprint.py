@@ -12,7 +12,8 @@ from numba.core.dispatcher import Dispatcher
 def fingerprint(kernel: Any) -> str:
     """From its bytecode and options, and those of the kernels and constants that it names, wherever they lie.
 
-    No file is read, so it holds for a reloaded module and for a cell of a notebook too.
+    That covers the little of numba that our own kernels use, so it keys their files. For a user's code it
+    only tells when to compile again within one process, as after a notebook's cell has changed a constant.
     """
     return hashlib.sha256(repr(list(_describe(kernel, []))).encode()).hexdigest()[:16]
 
@@ -22,8 +23,8 @@ def _describe(value: Any, met: list[Any]) -> Iterator[object]:
     if isinstance(value, Dispatcher):
         yield from _describe(tuple(sorted(value.targetoptions.items())), met)
         yield from _describe_function(value.py_func, met)
-    elif isinstance(value, FunctionType):  # as `register_jitable` leaves it
-        yield from _describe((value.__code__, value.__defaults__), met)
+    elif isinstance(value, FunctionType) and "site-packages" not in value.__code__.co_filename:
+        yield from _describe_function(value, met)  # as `register_jitable` leaves it
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_varnames, value.co_argcount
         yield from _describe(value.co_consts, met)

@@ -1,0 +1,67 @@
+"""Our own kernels: unchecked, and kept on disk.
+
+Numba keys its cache on a function's name and its own file. It therefore misses an edit to a function or a
+constant that comes from another file. Here each name carries a digest of all that the function can reach.
+"""
+
+import functools
+import hashlib
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+
+from design_envs.core._jit.cache import KernelCache
+from design_envs.core._jit.fingerprint import fingerprint
+
+
+class _Cached(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, function: Any, local_types: dict[str, Any], options: dict[str, Any]) -> None:
+        own = FunctionType(
+            function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+        )
+        super().__init__(own, local_types, options)
+        self._cache = KernelCache(own)
+
+    @functools.cached_property
+    def _fingerprint(self) -> str:
+        """Not taken sooner, since a module may define a constant below the kernel that reads it."""
+        return fingerprint(self)
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, signature: tuple[Any, ...]) -> Any:
+        # The name is also the code's symbol, where numba would tell two records apart by a serial number
+        # that holds for one process alone.
+        if signature not in self.overloads:
+            key = repr((self._fingerprint, [*map(_layout, signature)])).encode()
+            self.py_func.__qualname__ = f"{self.py_func.__name__}_{hashlib.sha256(key).hexdigest()[:16]}"
+        return super().compile(signature)
+
+
+class _Callee(_Cached):
+    """A kernel as other kernels call it."""
+
+    def compile(self, signature: tuple[Any, ...]) -> Any:
+        # Numba would compile it again for each constant argument.
+        return super().compile(tuple(map(numba.types.unliteral, signature)))
+
+
+class CachedKernel(_Cached):
+    """A kernel as Python calls it. Other kernels get a twin without the wrapper, which is slow to compile."""
+
+    def __init__(self, function: Any, local_types: dict[str, Any], options: dict[str, Any]) -> None:
+        super().__init__(function, local_types, options)
+        self.callee = _Callee(function, local_types, options | {"no_cpython_wrapper": True})
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.callee._numba_type_
+
+
+def _layout(kind: Any) -> object:
+    """A type's name leaves out the fields of a named tuple, whose order is compiled in."""
+    if isinstance(kind, numba.types.BaseTuple):
+        return str(kind), getattr(kind, "fields", ()), [*map(_layout, kind.types)]
+    return str(kind)
