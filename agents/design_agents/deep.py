@@ -32,6 +32,14 @@ from design_envs.sb3 import DesignVecEnv
 MAX_THREADS = 1024
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
 _NOT_SETTINGS = {"policy", "env", "seed", "device", "verbose", "tensorboard_log", "_init_setup_model"}
+_ANY_SEARCH = {
+    "learning_rate": [[rate, 0.0] for rate in (3e-4, 1e-3, 3e-3, 1e-2)],
+    "gamma": [0.0, 0.5, 0.8, 0.9, 0.99, 1.0],
+}
+_ON_POLICY_SEARCH = _ANY_SEARCH | {
+    "gae_lambda": "0.3:1.0",
+    "ent_coef": [[bonus, 0.0] for bonus in (0.0, 0.005, 0.02, 0.1)],
+}
 
 
 class DeepAgent(Agent):
@@ -46,6 +54,7 @@ class DeepAgent(Agent):
     network: ClassVar[str] = "Policy"
     stationary = True
     defaults: ClassVar[dict[str, Any]] = {"n_envs": 1, "normalize_rewards": False, "threads": 1}
+    search_space: ClassVar[dict[str, Any]] = _ANY_SEARCH
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
@@ -153,10 +162,12 @@ class DeepAgent(Agent):
 
 class PPO(DeepAgent):
     algorithm = stable_baselines3.PPO
+    search_space = _ON_POLICY_SEARCH
 
 
 class A2C(DeepAgent):
     algorithm = stable_baselines3.A2C
+    search_space = _ON_POLICY_SEARCH
 
 
 class DQN(DeepAgent):
@@ -171,6 +182,7 @@ class SAC(DeepAgent):
 
 class MaskablePPO(DeepAgent):
     algorithm = sb3_contrib.MaskablePPO
+    search_space = _ON_POLICY_SEARCH
 
     @classmethod
     def unsuited(cls, env: Env) -> str | None:
@@ -190,6 +202,7 @@ class MaskablePPO(DeepAgent):
 
 class RecurrentPPO(DeepAgent):
     algorithm = sb3_contrib.RecurrentPPO
+    search_space = _ON_POLICY_SEARCH
     network = "LstmPolicy"
     stationary = False
     _memory: Any = None

@@ -19,6 +19,7 @@ from design_benchmarks.commands.play import play_command
 from design_benchmarks.commands.record import record_command
 from design_benchmarks.commands.reproduce import reproduce
 from design_benchmarks.commands.select import select_command
+from design_benchmarks.commands.tune import tune_command
 from design_benchmarks.terminal import plain
 from design_envs._support.extras import MissingExtraError
 from design_envs._support.imports import users_fault
@@ -33,6 +34,7 @@ app = typer.Typer(
 
 app.command("list")(list_command)
 app.command("bench")(bench_command)
+app.command("tune")(tune_command)
 app.command("report")(report_command)
 app.command("select")(select_command)
 app.command("logs")(logs_command)

@@ -53,6 +53,9 @@ COMMANDS = {
     "bench, Q-learning, 3 seeds": Command(
         "bench --env FBS-v0 --agent q-learning --seeds {size} --out {out}", 3
     ),
+    "tune, Q-learning, 20 trials": Command(
+        "tune --env FBS-v0 --agent q-learning --trials {size} --out {out}", 20
+    ),
     "report, 3 seeds of the standard suite": Command("report {size} --out {out}", 3, write_runs),
     "select, Edmonton": Command("select"),
     "select, 100 × 20 options": Command(SELECT, 100, samples.catalogue, (1000, 10, None)),

@@ -29,6 +29,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "list": {},
     "bench": {"--out": "out", "--env": "FBS-v0", "--agent": "random", "--seeds": "1"},
+    "tune": {"--out": "out", "--env": "FBS-v0", "--agent": "sarsa", "--trials": "1"},
     "report": {"folders": "runs", "--out": "out"},
     "select": {"catalogue": "catalogue.csv", "--out": "out/a.csv"},
     "logs": {"paths": "log.csv", "--out": "out", "--no-networks": None},

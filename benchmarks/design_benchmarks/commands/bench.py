@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from design_benchmarks.commands.options import named_values
-from design_benchmarks.harness.worker import PATIENCE
+from design_benchmarks.harness.worker import TIMEOUT
 from design_benchmarks.terminal import JsonOption, show_result
 
 if TYPE_CHECKING:
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 BaselinesOption = Annotated[
     bool | None, Option(help="Compare with our shipped runs.", show_default="if an agent is not one of ours")
 ]
+SuiteOption = Annotated[
+    str | None, Option(help="quick, standard, or your own FILE.toml.", show_default="quick")
+]
+EnvsOption = Annotated[list[str] | None, Option(help="An environment, in place of the suite's. Repeatable.")]
 StepsOption = Annotated[
     int | None, Option(help="Each learner's budget of steps.", show_default="the suite's")
 ]
@@ -32,10 +36,8 @@ DependsOnOption = Annotated[
 
 def bench_command(
     out: Annotated[Path, Option(help="The folder for the runs, scores.csv and report.html.")],
-    suite: Annotated[str, Option(help="quick, standard, or your own FILE.toml.")] = "quick",
-    env: Annotated[
-        list[str] | None, Option(help="An environment, in place of the suite's. Repeatable.")
-    ] = None,
+    suite: SuiteOption = None,
+    env: EnvsOption = None,
     agent: Annotated[
         list[str] | None,
         Option(help="NAME, file.py:Class or module:Class, in place of the suite's. Repeatable."),
@@ -44,7 +46,7 @@ def bench_command(
     steps: StepsOption = None,
     jobs: JobsOption = 1,
     ray: RayOption = None,
-    timeout: TimeoutOption = PATIENCE,
+    timeout: TimeoutOption = TIMEOUT,
     setting: SettingOption = None,
     depends_on: DependsOnOption = None,
     baselines: BaselinesOption = None,

@@ -14,7 +14,7 @@ from design_benchmarks.harness.inputs import conflict
 from design_benchmarks.harness.listing import list_runs, require_runs
 from design_benchmarks.harness.results import SCORE_COLUMNS, Result, Run, Skip, baselines_for
 from design_benchmarks.harness.suites import choose_suite, short_id
-from design_benchmarks.harness.worker import PATIENCE, execute_locally
+from design_benchmarks.harness.worker import TIMEOUT, execute_locally
 from design_benchmarks.reports.files import report_files, write_reports
 from design_envs._support.files import RECEIPTS, Job, check_outputs
 from design_envs._support.pool import count_jobs
@@ -77,7 +77,7 @@ def bench(
     steps: int | None = None,
     jobs: int = 1,
     ray: str | None = None,
-    timeout: float = PATIENCE,
+    timeout: float = TIMEOUT,
     baselines: bool | None = None,
     settings: Mapping[str, Any] | None = None,
     depends_on: Sequence[str | Path] = (),

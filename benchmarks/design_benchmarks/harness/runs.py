@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import math
 import os
 import platform
 import random
@@ -10,7 +11,7 @@ import sys
 import time
 import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +65,7 @@ def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callab
         named = sources.digest(map(Path, run.files))
     if named != run.files_digest:
         raise ValueError("its code or data changed after the benchmark began; run the command again")
-    truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest)
+    truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest, run.split)
     result.task_inputs |= inputs.states
     kind, seed = agent_class(run.location), run_seed(run)
     result.reads_model, result.optimum = bool(kind.reads_model), truth.task.optimum_kind or ""
@@ -112,11 +113,17 @@ def _score(scorer: AnyScorer, agent: Agent) -> Score:
 
 
 @functools.lru_cache(maxsize=1)
-def _scorers(arguments: str, files_digest: str) -> tuple[DesignEnv, AnyScorer, AnyScorer]:
+def _scorers(arguments: str, files_digest: str, split: str) -> tuple[DesignEnv, AnyScorer, AnyScorer]:
     """Runs on one task follow each other, so they share its model, its optimum and its random return."""
     env = DesignEnv(**json.loads(arguments))
+    scored: str | Sequence[int] = split
+    if split not in env.task.briefs:  # a task without validation briefs lends its last training briefs
+        train = env.task.briefs["train"]
+        kept = len(train) - math.ceil(len(train) / 10)
+        scored = list(train[kept:])
+        env = DesignEnv(**env.arguments(briefs=list(train[: max(kept, 1)])))
     kind = Scorer if env.task.reward_space is None else TradeoffScorer
-    return env, kind(env), kind(env, "train", rough=True)
+    return env, kind(env, scored), kind(env, env.arguments()["briefs"], rough=True)
 
 
 def _seed_everything(env: DesignEnv, seed: int) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Sequence
 from design_benchmarks.harness.results import Result, Run
 from design_envs._support.pool import Process, share_out, tell
 
-PATIENCE = 600.0
+TIMEOUT = 600.0
 _START_UP = 120.0  # however short the timeout, loading libraries may take this long
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -18,7 +18,7 @@ Report = Callable[[int, Run, int], None]  # the job, its run, and the steps so f
 class Worker(Process):
     """A process that is kept for as long as it runs only our code."""
 
-    def __init__(self, timeout: float = PATIENCE) -> None:
+    def __init__(self, timeout: float = TIMEOUT) -> None:
         super().__init__(_ONE_THREAD)
         self._timeout = timeout
 
