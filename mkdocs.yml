@@ -90,6 +90,7 @@ nav:
   - Methods:
       - papers.md
       - statistics.md
+      - reports.md
       - building.md
       - room.md
       - light.md
