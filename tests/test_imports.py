@@ -4,7 +4,9 @@ import ast
 from importlib.util import resolve_name
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.sparse import csgraph
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ["design_envs", "agents/design_agents", "benchmarks/design_benchmarks"]
@@ -33,17 +35,58 @@ def may_import(module, other):
     return order.index(other_top) <= order.index(top)
 
 
+def imports_by_module(*folders):
+    found = {}
+    for folder in folders:
+        for file in sorted(folder.rglob("*.py")):
+            *package, name = file.relative_to(folder.parent).with_suffix("").parts
+            module = ".".join([*package, name]).removesuffix(".__init__")
+            found[module] = list(imported(file.read_bytes(), ".".join(package)))
+    assert found
+    return found
+
+
 def wrong_imports(folder):
     """Each (module, what it must not import) in a package."""
-    files = sorted(folder.rglob("*.py"))
-    assert files
-    wrong = []
-    for file in files:
-        *package, name = file.relative_to(folder.parent).with_suffix("").parts
-        module = ".".join([*package, name])
-        others = imported(file.read_bytes(), ".".join(package))
-        wrong += [(module, other) for other in others if not may_import(module, other)]
-    return wrong
+    pairs = ((module, other) for module, others in imports_by_module(folder).items() for other in others)
+    return [pair for pair in pairs if not may_import(*pair)]
+
+
+def circles(*folders):
+    """Each group of modules that import each other, however indirectly."""
+    imports = imports_by_module(*folders)
+    names = list(imports)
+    links = np.zeros((len(names), len(names)), bool)
+    for place, others in enumerate(imports.values()):
+        for other in others:
+            if (module := other if other in imports else other.rpartition(".")[0]) in imports:
+                links[place, names.index(module)] = True
+    labels = csgraph.connected_components(links, connection="strong")[1]
+    return [np.array(names)[labels == label].tolist() for label in np.flatnonzero(np.bincount(labels) > 1)]
+
+
+def test_no_modules_import_each_other():
+    assert circles(*(ROOT / package for package in PACKAGES)) == []
+
+
+def test_a_circle_is_caught_inside_a_function_too(tmp_path):
+    (package := tmp_path / "own").mkdir()
+    sources = {
+        "a": "from own import b",
+        "b": "from .c import x",
+        "c": "def late():\n    import own.a",
+        "d": "import own.a",
+    }
+    for name, source in sources.items():
+        (package / f"{name}.py").write_text(source, encoding="utf-8")
+    assert circles(package) == [["own.a", "own.b", "own.c"]]
+
+
+def test_one_folder_holds_all_use_of_numbas_internals():
+    imports = imports_by_module(*(ROOT / package for package in PACKAGES))
+    inner = ("numba.core", "numba.cpython", "numba.np")
+    users = {module for module, others in imports.items() if any(other.startswith(inner) for other in others)}
+    assert users and all(module.startswith("design_envs.core._jit") for module in users)
 
 
 @pytest.mark.parametrize("package", PACKAGES)

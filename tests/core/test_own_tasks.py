@@ -59,7 +59,9 @@ def test_the_guides_task_is_the_same_in_plain_python_and_compiled(made):
         assert other.P == plain.P and other.optimal_return() == plain.optimal_return()
         assert (make_agent("q-learning", other).learn(2000).q == learnt).all()
     assert plain.optimal_return() == pytest.approx(8 - 0.5 * 7 / 3, abs=1e-4)
-    assert score_policy(plain, lambda grades, masks: (grades >= 7).astype(int)).score == pytest.approx(1, abs=1e-4)
+    assert score_policy(plain, lambda grades, masks: (grades >= 7).astype(int)).score == pytest.approx(
+        1, abs=1e-4
+    )
 
 
 def test_generated_instances_grids_and_named_values_are_the_same_in_plain_python():
