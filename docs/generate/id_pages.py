@@ -96,9 +96,8 @@ def _facts(task: Task) -> Iterator[tuple[str, str]]:
     if task.reward_space is not None:
         yield "Reward space", _space(task.reward_space)
     yield "Horizon", f"{task.horizon} steps"
-    train, test = task.briefs["train"], task.briefs["test"]
-    if len(train) > 1:
-        yield "Briefs", f"{train[0]} to {train[-1]} for training, and {test[0]} to {test[-1]} for testing"
+    if len(train := task.briefs["train"]) > 1:
+        yield "Briefs", ", ".join(f"{name} {split[0]} to {split[-1]}" for name, split in task.briefs.items())
     if isinstance(task, FiniteTask):
         yield "[States](environments.md#exact-models)", f"{task.n_states:,}" + " a brief" * (len(train) > 1)
     front = ", as a Pareto front" * (task.reward_space is not None)
