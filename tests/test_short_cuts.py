@@ -12,7 +12,6 @@ from design_agents.search import optimize
 from design_envs._support import threads
 from design_envs.core.bellman import optimal_return
 from design_envs.core.canvas import INK, PAPER, Canvas
-from design_envs.fbs.readers import times
 from design_envs.parametric import Problem, Real
 
 
@@ -26,26 +25,6 @@ def test_briefs_solved_together_have_the_optima_of_their_own_models(options):
     own = [optimal_return(env.task.model(brief), env.task.horizon) for brief in range(1000, 1100)]
     assert env.optimal_return() == pytest.approx(np.mean(own), abs=1e-12)
     assert [env.optimal_return(brief) for brief in range(1000, 1100)] == pytest.approx(own, abs=1e-12)
-
-
-def test_plain_clocks_are_read_as_any_other_time():
-    days = (
-        "2021-03-04",
-        "20210304",
-        "03/04/21",
-        "31.12.2020",
-        "13/13/2021",
-        "4 March 2021 at",
-        "",
-        "1:00",
-        "x",
-    )
-    clocks = "00:00:00", "23:59:59", "24:00:00", "9:05:01", "10:00:01Z", "10:61:00", "110:00:00", "+01:00:00"
-    for cell in (f"{day}{gap}{clock}" for day in days for gap in (" ", "T", "", ", ") for clock in clocks):
-        for place, order in enumerate(times.DATE_ORDERS):
-            np.testing.assert_equal(
-                times.read_times([cell], order)[place, 0], times._seconds(cell, {})[place]
-            )
 
 
 def test_remembered_lettering_is_what_pillow_would_draw():

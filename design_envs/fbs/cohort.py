@@ -12,7 +12,16 @@ from design_envs.fbs.scheme import Scheme, loose_key
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """One sequence of stage numbers a designer. A score is nan where it is not known."""
+    """Designers' coded work, as `Logs.code` gives it.
+
+    Attributes:
+        scheme: The coding scheme.
+        designers: A label for each designer.
+        sequences: For each designer, the numbers of their stages, oldest first.
+        scores: Each designer's score, or nan.
+        title: What reports call the cohort.
+        synthetic: Whether a generator made it.
+    """
 
     scheme: Scheme
     designers: tuple[str, ...]
@@ -24,23 +33,48 @@ class Cohort:
     @classmethod
     @typed
     def of(cls, sequences: Iterable[Sequence[int] | Array], stages: str | Sequence[str]) -> "Cohort":
-        """A cohort from sequences that are coded already, as numbers from 0."""
+        """Make a cohort of sequences that are coded already.
+
+        Args:
+            sequences: For each designer, stage numbers from 0.
+            stages: The names of the stages.
+
+        Returns:
+            A cohort without scores.
+
+        Example:
+            >>> Cohort.of([[0, 1, 1]], ["Draw", "Think"]).repeat_share()
+            0.5
+        """
         scheme = Scheme("given", tuple(stages))
         checked = tuple(as_sequence(sequence, len(stages)) for sequence in sequences)
         return cls(scheme, pseudonyms(len(checked)), checked, np.full(len(checked), np.nan))
 
     @property
     def stages(self) -> tuple[str, ...]:
+        """The names of the stages."""
         return self.scheme.stages
 
     def __len__(self) -> int:
         return len(self.sequences)
 
     def lengths(self) -> Ints:
+        """Measure the sequences.
+
+        Returns:
+            The number of coded actions of each designer.
+        """
         return np.array([len(sequence) for sequence in self.sequences], dtype=np.int64)
 
     def take(self, rows: Iterable[int] | Array) -> "Cohort":
-        """The designers at these positions."""
+        """Choose designers.
+
+        Args:
+            rows: Their positions.
+
+        Returns:
+            A cohort of those designers, in that order.
+        """
         rows = list(rows)
         return replace(
             self,
@@ -50,11 +84,25 @@ class Cohort:
         )
 
     def without(self, rows: Iterable[int] | Array) -> "Cohort":
-        """All designers but those at these positions."""
+        """Leave designers out.
+
+        Args:
+            rows: Their positions.
+
+        Returns:
+            A cohort of all the others.
+        """
         return self.take(np.setdiff1d(np.arange(len(self)), list(rows)))
 
     def only(self, designer: str | int) -> "Cohort":
-        """One designer, by label or by position."""
+        """Choose one designer.
+
+        Args:
+            designer: A label, such as "D07", or a position from 0.
+
+        Returns:
+            A cohort of that designer alone.
+        """
         labels = [loose_key(label) for label in self.designers]
         if isinstance(designer, str) and loose_key(designer) in labels:
             return self.take([labels.index(loose_key(designer))])
@@ -66,7 +114,11 @@ class Cohort:
         )
 
     def halves(self) -> tuple["Cohort", "Cohort"]:
-        """Everybody's earlier and later work. The last action of the first half opens the second."""
+        """Split each sequence in the middle.
+
+        Returns:
+            Everybody's earlier and later work. The last action of the first half opens the second.
+        """
         cuts = [(sequence, (len(sequence) + 1) // 2) for sequence in self.sequences]
         return (
             replace(self, sequences=tuple(sequence[:cut] for sequence, cut in cuts)),
@@ -74,23 +126,37 @@ class Cohort:
         )
 
     def stage_counts(self) -> Ints:
+        """Count the stages.
+
+        Returns:
+            How often each stage occurs, over all designers.
+        """
         return np.bincount(np.concatenate(self.sequences), minlength=len(self.stages))
 
     def repeat_share(self) -> float:
-        """The share of steps that repeat the stage before."""
+        """Measure how often designers stay in a stage.
+
+        Returns:
+            The share of steps that repeat the stage before.
+        """
         repeats = sum(np.count_nonzero(sequence[1:] == sequence[:-1]) for sequence in self.sequences)
         return float(repeats / max(np.maximum(self.lengths() - 1, 0).sum(), 1))
 
     def pair_counts(self) -> Iterator[Ints]:
-        """For each designer, how often each [stage, next stage] occurs."""
+        """Count the transitions.
+
+        Yields:
+            For each designer, how often each [stage, next stage] occurs.
+        """
         size = len(self.stages)
         for sequence in self.sequences:
             yield np.bincount(sequence[:-1] * size + sequence[1:], minlength=size * size).reshape(size, size)
 
     def matrix(self) -> Floats:
-        """The mean of the designers' transition matrices, each row over those who ever left that stage.
+        """Average the designers' transition matrices, each row over those who ever left that stage.
 
-        A stage that nobody left has a uniform row.
+        Returns:
+            The probability of each [stage, next stage]. A stage that nobody left has a uniform row.
         """
         total = np.zeros((len(self.stages),) * 2)
         for counts in self.pair_counts():

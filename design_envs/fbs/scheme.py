@@ -5,11 +5,11 @@ import fnmatch
 import functools
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 DROPPED, UNMATCHED = -1, -2
-DROP = "drop"
+DROP, NO_RULE = "drop", "no rule"
 MAX_STAGES = 128
 MAX_RULES = 5_000
 BUILT_IN_RULES = Path(__file__).with_name("rules.csv")
@@ -28,11 +28,24 @@ def loose_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Scheme:
-    """Stages, and (pattern, stage) rules of which the first to match wins. `*` stands for any text."""
+    """A way to code actions as stages of design thinking.
+
+    Attributes:
+        name: What reports call the scheme.
+        stages: The names of the stages.
+        rules: Pairs of a pattern and a stage, or "drop". The first to match wins. `*` stands for any text,
+            and letter case is ignored.
+        aliases: Where each action is a stage, the action of each. It may be private, and is never saved.
+
+    Example:
+        >>> Scheme.from_rules("mine", [("Add *", "Make"), ("*", "Think")]).code("add wall")
+        0
+    """
 
     name: str
     stages: tuple[str, ...]
     rules: tuple[tuple[str, str], ...] = ()
+    aliases: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.stages) <= MAX_STAGES:
@@ -47,7 +60,15 @@ class Scheme:
 
     @classmethod
     def from_rules(cls, name: str, rules: Iterable[tuple[str, str]]) -> "Scheme":
-        """A scheme whose stages are those that its rules name, in order of appearance."""
+        """Make a scheme of rules alone.
+
+        Args:
+            name: What reports call the scheme.
+            rules: Pairs of a pattern and a stage, or "drop".
+
+        Returns:
+            A scheme whose stages are those that the rules name, in order of appearance.
+        """
         spelling = dict.fromkeys(_WORDS_FOR_DROP, DROP)
         spelt = tuple(
             (pattern, spelling.setdefault(loose_key(stage), stage.strip())) for pattern, stage in rules
@@ -55,21 +76,56 @@ class Scheme:
         return cls(name, tuple(stage for stage in spelling.values() if stage != DROP), spelt)
 
     def code(self, action: str) -> int:
-        """An action's stage number, DROPPED or UNMATCHED. Failing a rule, a stage codes as itself."""
+        """Code one action. If no rule matches, the name of a stage codes as that stage.
+
+        Args:
+            action: The action as it was logged.
+
+        Returns:
+            The number of its stage, or `DROPPED` (-1), or `UNMATCHED` (-2).
+        """
+        if (rule := self._rule_for(action)) is not None:
+            return DROPPED if rule[1] == DROP else self.stages.index(rule[1])
         name = loose_key(action)
-        match = self._matcher.match(name)
-        if match and match.lastgroup:
-            stage = self.rules[int(match.lastgroup.removeprefix("rule"))][1]
-            return DROPPED if stage == DROP else self.stages.index(stage)
-        return self._numbers.get(name, UNMATCHED)
+        return self.aliases.index(name) if name in self.aliases else self._numbers.get(name, UNMATCHED)
+
+    def pattern_for(self, action: str) -> str | None:
+        """Find the rule that codes an action.
+
+        Args:
+            action: The action as it was logged.
+
+        Returns:
+            The pattern of the first rule that matches, or None.
+        """
+        rule = self._rule_for(action)
+        return None if rule is None else rule[0]
 
     def number_of(self, stage: str) -> int | None:
-        """The number of the stage with this name, if there is one."""
+        """Look up a stage.
+
+        Args:
+            stage: Its name, in any letter case.
+
+        Returns:
+            Its number, or None if there is no such stage.
+        """
         return self._numbers.get(loose_key(stage))
 
     def outcome(self, code: int) -> str:
-        """What `code` returned, in words."""
-        return {DROPPED: "dropped", UNMATCHED: "no rule"}.get(code) or self.stages[code]
+        """Put the result of `code` in words.
+
+        Args:
+            code: What `code` returned.
+
+        Returns:
+            The stage's name, "dropped" or "no rule".
+        """
+        return {DROPPED: "dropped", UNMATCHED: NO_RULE}.get(code) or self.stages[code]
+
+    def _rule_for(self, action: str) -> tuple[str, str] | None:
+        match = self._matcher.match(loose_key(action))
+        return self.rules[int(match.lastgroup.removeprefix("rule"))] if match and match.lastgroup else None
 
     @functools.cached_property
     def _numbers(self) -> dict[str, int]:

@@ -14,10 +14,9 @@ from design_envs.fbs.logs import Logs
 from design_envs.fbs.readers import read_logs
 from design_envs.fbs.scheme import BUILT_IN_STAGES, MAX_STAGES, UNMATCHED, Scheme, loose_key
 from design_envs.fbs.synthetic import synthetic_logs
-from design_envs.tables import read_table
+from design_envs.tables import is_summary, read_table
 
-_READING_OPTIONS = ("dates", "per_file", "show_names")
-_TOTALS = ("total", "totals", "sum")
+_READING_OPTIONS = ("columns", "dates", "sort", "sheet", "per_file", "show_names")
 _ROUNDING = 0.03  # a printed row of two-digit probabilities can miss 1 by this much
 
 
@@ -76,12 +75,12 @@ def _read_matrix(path: Any) -> tuple[Floats, tuple[str, ...]]:
     table = read_table(path)
     keys = list(map(loose_key, table.names))
     texts = [place for place in range(len(keys)) if not table.is_numeric(place)]
-    stages = [place for place, key in enumerate(keys) if place not in texts and key not in _TOTALS]
+    stages = [place for place, key in enumerate(keys) if place not in texts and not is_summary(key)]
     if texts and len(table):
         columns = (list(map(loose_key, table.text(place))) for place in texts)
         labels = max(columns, key=lambda cells: len(set(cells) & set(keys)))
         wanted = [keys[place] for place in stages]
-        named = sorted(label for label in labels if label not in _TOTALS)
+        named = sorted(label for label in labels if not is_summary(label))
         if not wanted or named != sorted(set(wanted)) or len(named) != len(wanted):
             raise ValueError(f"{path}: the first column must name the same stages as the header, once each")
         table = table.take(np.array([labels.index(key) for key in wanted]))

@@ -83,7 +83,19 @@ RECIPES = {
 @typed
 @functools.lru_cache(maxsize=8)
 def synthetic_logs(name: str = "home", seed: int = 0) -> Logs:
-    """The synthetic `home`, `campus` or `parking` cohort. Another seed gives other designers."""
+    """Generate the logs of a synthetic cohort, of the size that the papers report.
+
+    Args:
+        name: "home", "campus" or "parking".
+        seed: Another seed gives other designers.
+
+    Returns:
+        The logs, with a score for each designer.
+
+    Example:
+        >>> len(synthetic_logs("home").designers)
+        52
+    """
     if name not in RECIPES:
         raise ValueError(f"the synthetic cohorts are {', '.join(RECIPES)}, not {name!r}")
     recipe = RECIPES[name]

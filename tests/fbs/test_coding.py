@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from design_envs.fbs.cohort import Cohort
 from design_envs.fbs.logs import Logs
 from design_envs.fbs.readers import read_logs
+from design_envs.fbs.readers.onshape import action_name
 from design_envs.fbs.scheme import BUILT_IN_RULES, built_in_scheme
 from design_envs.fbs.synthetic import synthetic_logs
 
@@ -43,6 +46,10 @@ def logs_of(*actions):
             "dropped",
             "dropped",
         ),
+        ("Move|Convert to Gable|Type Change of Wall|Thermostat Adjustment", "Synthesis", "Synthesis"),
+        ("WindowOptimizer|SolarPanelTiltAngleOptimizer", "Analysis", "Analysis"),
+        ("Sun Beam", "Interpretation", "dropped"),
+        ("Lock|Lock Edit Points|Environment Change|Theme Change|Change Ground Albedo", "dropped", "dropped"),
         ("Address book|Settings|Juggle", "no rule", "no rule"),
     ],
 )
@@ -54,7 +61,7 @@ def test_the_built_in_rules(actions, six, seven):
 
 def test_the_tally_counts_what_was_dropped_and_what_matched_no_rule():
     tally = logs_of("Camera", "Add Wall", "Camera", "Juggle", "Camera", "Juggle").tally("six")
-    assert tally == [("Camera", 3, "dropped"), ("Juggle", 2, "no rule"), ("Add Wall", 1, "Formulation")]
+    assert tally == [("Camera", 3, "dropped"), ("(other text)", 2, "no rule"), ("Add Wall", 1, "Formulation")]
 
 
 def test_a_users_rules_apply_in_order_and_only_the_star_is_special(tmp_path):
@@ -75,8 +82,10 @@ def test_a_copy_of_the_built_in_rules_serves_both_schemes():
 
 def test_unknown_actions_get_advice_and_can_be_their_own_stages():
     logs = logs_of("sketch", "think", "sketch")
-    with pytest.raises(ValueError, match=r"No rule matches 'sketch'.*rules file"):
+    with pytest.raises(ValueError, match=r"No rule matches 3 logged actions.*--show-names.*rules file"):
         logs.code()
+    with pytest.raises(ValueError, match="No rule matches 'sketch', 'think'"):
+        replace(logs, show_names=True).code()
     assert logs.code("actions").sequences[0].tolist() == [0, 1, 0]
 
 
@@ -107,3 +116,48 @@ def test_a_synthetic_cohort_is_still_called_synthetic_after_a_trip_through_a_fil
     assert copy.synthetic and "synthetic" in copy.title
     np.testing.assert_equal(copy.code().sequences, original.code().sequences)
     np.testing.assert_equal(copy.scores, original.scores)
+
+
+def test_onshape_counts_an_instance_both_ways_and_not_its_tabs_or_rollback_bar():
+    rows = {
+        "Move : Rollback bar": "dropped",
+        "Insert tab : Part Studio 2": "dropped",
+        "Create folder : Wall": "dropped",
+        "Add assembly instance": "Formulation",
+        "Delete assembly instance": "Reformulation",
+        "Move : Extrude 1": "Synthesis",
+    }
+    six = built_in_scheme("six")
+    assert {row: six.outcome(six.code(action_name(row))) for row in rows} == rows
+
+
+def test_a_text_is_shown_only_if_a_rule_accounts_for_all_of_it(tmp_path):
+    labels = {
+        "Remove HipRoof": "Remove HipRoof",
+        "U-Factor Change for Whole Building": "U-Factor Change for Whole Building",
+        "Add Linden": "Add Linden",
+        "Add Anna to the team": "Add …",
+        "Share with Linden": "Share…",
+        "Edit 555 0199": "Edit …",
+        "Remove Berg's wall": "Remove …Wall…",
+        "Cole asked about the cost": "…Cost",
+        "Anna Berg added a wall": "(other text)",
+    }
+    assert logs_of(*labels).labels() == list(labels.values())
+    (tmp_path / "rules.csv").write_text("action,stage\nLoft rail,Make\nSweep2 *,Make\n*,Think\n")
+    own = logs_of("LOFT RAIL", "Sweep2 wall", "Sweep2 for Anna", "Anna", "Add Wall")
+    assert own.labels(tmp_path / "rules.csv") == [
+        "LOFT RAIL",
+        "Sweep2 wall",
+        "Sweep2 …",
+        "(other text)",
+        "Add Wall",
+    ]
+
+
+def test_written_logs_hold_no_private_text_and_code_alike(tmp_path):
+    logs = logs_of("Add Anna", "Add Berg", "Cole left", "Remove Anna's wall", "Edit Wall")
+    logs.write(tmp_path / "copy.csv")
+    assert not any(name in (tmp_path / "copy.csv").read_text("utf-8") for name in ("Anna", "Berg", "Cole"))
+    copy = read_logs(tmp_path / "copy.csv")
+    assert len(copy.names) == 5 and copy.code().sequences[0].tolist() == [0, 0, 4, 1]

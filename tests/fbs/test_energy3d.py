@@ -164,3 +164,25 @@ def test_the_score_is_equation_five_on_the_last_full_year_and_cost(tmp_path, tot
     )
     shutil.copytree(SAMPLES, tmp_path / "b")
     np.testing.assert_allclose(read_logs(tmp_path).scores, [200_000 * 12_345.5 / 160_000, np.nan])
+
+
+def test_the_panels_yield_does_not_replace_a_houses_net_energy(tmp_path):
+    house = '"EnergyAnnualAnalysis": {"Months": 12, "Net": {"Total": 5000}}'
+    panels = '"PvAnnualAnalysis": {"Months": 12, "Panel": "All", "Solar": {"Total": 8000}}'
+    cost = '"BuildingCost": {"Amount": 100}'
+    assert parse_energy3d(log(house, panels)).net_energy == -5000
+    save(tmp_path / "a/1.json", log(house, cost))
+    save(tmp_path / "a/2.json", log(panels, time="2021-03-05 10:00:00"))
+    save(tmp_path / "b/1.json", log(panels, cost))
+    mixed = read_logs(tmp_path, budget=100)
+    np.testing.assert_equal(mixed.scores, [-5000, np.nan])
+    assert "lack the building's net energy: 1" in mixed.notes[0]
+    assert read_logs(tmp_path / "b", budget=100).scores.tolist() == [8000]
+
+
+def test_a_large_log_reads_as_a_small_one(tmp_path):
+    data = log(*['"Add Wall": 1', '"Edit Wall": 1'] * 10_000)[:-12]
+    save(tmp_path / "a/1.json", data)
+    logs = read_logs(tmp_path)
+    assert [logs.names[action] for action in logs.actions[0]] == names(data)
+    assert "lost its last record (line 20002)" in logs.notes[0]

@@ -20,7 +20,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def everything_written(folder):
-    for path in Path(folder).rglob("*.*"):
+    for path in filter(Path.is_file, Path(folder).rglob("*")):
         if path.suffix == ".npz":
             with zipfile.ZipFile(path) as archive:
                 yield from (archive.read(name).decode("latin-1") for name in archive.namelist())
@@ -36,6 +36,8 @@ def test_no_login_name_address_or_note_reaches_any_output(capsys):
     rows += ["Edit : Lovelace 1", "Insert feature : Sketch 1"] * 3
     trail = "".join(f"2021-04-09 23:22:11,ada@example.com,{row}\n" for row in rows)
     Path("logs/lovelace.csv").write_text("Event Time,User,Description\n" + trail + "broken,ada@example.com\n")
+    typed = ["Ada Lovelace added a wall", "Add Lovelace", "Left a comment: my landlord", "Edit Wall"] * 2
+    Path("logs/typed.csv").write_text("designer,action\n" + "".join(f"zoe,{row}\n" for row in typed))
     Path("logs/scores.csv").write_text("designer,score\njsmith,3\nada@example.com,4\neve@example.com,5\n")
     for options in ([], ["--json"], ["--scheme", "actions"]):
         assert (
@@ -58,16 +60,47 @@ def test_no_login_name_address_or_note_reaches_any_output(capsys):
         assert "lost its last record" in text and "was skipped" not in text
 
 
+def test_a_study_among_its_logs_loses_no_file_and_never_reads_itself(capsys):
+    def log(who):
+        return "designer,action\n" + f"{who},Add Wall\n{who},Edit Wall\n" * 4
+
+    Path("L/tables").mkdir(parents=True)
+    for name in "a", "tables/session2", "tables/transfer":
+        Path(f"L/{name}.csv").write_text(log(name))
+    command = ["logs", "L", "--no-networks", "--out", "L", "--json"]
+    assert main(command) == 1 and "transfer.csv" in capsys.readouterr().err
+    Path("L/tables/transfer.csv").rename("L/b.csv")
+    results = [(main(command), json.loads(capsys.readouterr().out)) for _ in range(2)]
+    assert results[0] == results[1] and len(results[1][1]["designers"]) == 3 and not results[1][1]["notes"]
+    assert Path("L/tables/session2.csv").read_text() == log("tables/session2")
+
+
+def test_rules_for_own_actions_can_be_written_in_a_copy_of_the_coding_table(capsys):
+    rows = "".join(f"a,{action}\n" for action in ["Add Wall", "Edit Wall", "Loft", "Ring Lovelace"] * 3)
+    Path("log.csv").write_text("designer,action\n" + rows)
+    assert main(["logs", "log.csv", "--no-networks", "--show-names", "--out", "first"]) == 0
+    coding = Path("first/tables/coding.csv").read_text("utf-8")
+    Path("rules.csv").write_text(
+        coding.replace("Loft,3,no rule,no rule", "Loft,3,Synthesis,Synthesis"), "utf-8"
+    )
+    capsys.readouterr()
+    assert main(["logs", "log.csv", "--no-networks", "--rules", "rules.csv", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    stages = {row["action"]: row["six (rules file)"] for row in result["coding"]}
+    assert (stages["Loft"], stages["(other text)"]) == ("Synthesis", "no rule")
+    assert result["reading"][0] == "Read 1 table. Designer: designer. Action: action."
+
+
 def test_the_page_the_tables_and_the_predictor(capsys):
     actions = ["Add Wall", "Edit Wall", "Edit Wall", "BuildingCost", "Camera", "=<b>Juggle</b> [red]"] * 5
     Path("log.csv").write_text(
         "designer,action\n" + "".join(f"{who},{what}\n" for who in "abc" for what in actions)
     )
-    assert main(["logs", "log.csv", "--no-networks", "--target", "log.csv"]) == 0
+    assert main(["logs", "log.csv", "--no-networks", "--target", "log.csv", "--show-names"]) == 0
     assert "=<b>Juggle</b> [red]" in capsys.readouterr().out
     assert Path("results/logs/tables/transfer.csv").exists()
 
-    assert main(["logs", "log.csv", "--no-networks", "--json"]) == 0
+    assert main(["logs", "log.csv", "--no-networks", "--json", "--show-names"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert {"action": "Camera", "times": 15, "six": "dropped", "seven": "dropped"} in result["coding"]
     assert next(row["argmax"] for row in result["predictors"] if row["predictor"] == "markov-3") == 1

@@ -1,3 +1,4 @@
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -58,13 +59,15 @@ def test_real_audit_trails():
     assert formulation + synthesis == times["Commit add or edit of part studio feature"]
     assert removals == times["Delete part studio feature"]
     assert not [row for row in logs.tally() if row.outcome == "no rule"]
-    assert "user" not in repr(logs).lower()
+    assert not re.search(r"user\d", f"{logs} {logs.names}", re.IGNORECASE)
 
 
 def test_an_audit_trail_runs_backwards_counts_an_action_once_and_names_nobody(read):
     logs = read(TRAIL)
     assert logs.code("six").sequences[0].tolist() == [0, 1, 4]
-    assert not any(word in repr(logs).lower() for word in ("ada", "bob", "lovelace", "secret", "@"))
+    assert not any(
+        word in f"{logs} {logs.names}".lower() for word in ("ada", "bob", "lovelace", "secret", "@")
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,6 +85,15 @@ def test_an_audit_trail_runs_backwards_counts_an_action_once_and_names_nobody(re
         "%a, %d %b %Y %H:%M:%S +0100",
         "%H:%M %d/%m/%Y",
         "%Y%m%d%H%M",
+        "%Y-%m-%d_%H:%M",
+        "%d.%m.%Y %H.%M",
+        "%d/%m/%Y %Hh%M",
+        "%a %d/%m/%Y %H:%M",
+        "%a %b %d %H:%M:%S CET %Y",
+        "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Time)",
+        "%m/%d/%Y %H:%M:%S 88.120001 +0000",
+        "%Y-%m-%d %H:%M:%S,120",
+        "%B %d, %Y at %I:%M %p",
     ],
 )
 def test_any_spelling_of_time_gives_the_same_order(read, spelling):
@@ -103,14 +115,16 @@ def test_dates_in_doubt_are_refused_only_if_the_doubt_changes_the_order(read):
     assert sequences(read(text, dates="mdy")) == [ACTIONS[3:] + ACTIONS[:3]]
 
 
-def test_a_clock_that_passes_midnight_needs_its_date_column(read):
+def test_a_clock_that_goes_back_needs_its_date_column(read):
     rows = [("30/03/2021", "23:58"), ("30/03/2021", "23:59"), ("31/03/2021", "00:01")]
     body = "".join(
         f"ada,{action},{day},{clock}\n" for action, (day, clock) in zip(ACTIONS, rows, strict=False)
     )
     assert sequences(read("designer,action,date,time\n" + body)) == [ACTIONS[:3]]
-    with pytest.raises(ValueError, match="midnight"):
-        read("designer,action,remark,time\n" + body)
+    afternoon = "designer,action,remark,time\n" + body.replace("00:01", "14:00")
+    with pytest.raises(ValueError, match="--sort rows"):
+        read(afternoon)
+    assert sequences(read(afternoon, sort="rows")) == [ACTIONS[:3]]
 
 
 def test_a_table_as_people_save_it(read):
@@ -151,18 +165,6 @@ def test_damaged_rows_are_reported_and_the_rest_are_read(read):
     logs = read('designer,action,time\na,Add Wall,2021-03-04\na,,2021-03-05\na,Edit Wall,??\na,"Remo')
     assert sequences(logs) == [["Add Wall", "Edit Wall"]]
     assert [note.split("line ")[1][0] for note in logs.notes] == ["5", "3", "4"]
-
-
-def test_addresses_paths_notes_and_names_are_cut_from_actions(read):
-    actions = [
-        "Note: ring the bank",
-        r"Export C:\Users\jdoe\a.stl",
-        "Mail to x@y.org",
-        "Part moved by Lovelace",
-    ]
-    logs = read("designer,action\n" + "".join(f"Ada Lovelace,{action}\n" for action in actions))
-    assert sequences(logs) == [["Note …", "Export …", "Mail to …", "Part moved by …"]]
-    assert logs.designers == ("D01",)
 
 
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)

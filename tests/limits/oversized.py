@@ -158,6 +158,9 @@ CASES = {
     ],
     "design_envs.weather.epw.MAX_BYTES": [lambda n: call(read_weather, hollow("a.epw", n + 1))],
     "design_envs.fbs.readers.energy3d.MAX_BYTES": [lambda n: call(read_logs, hollow("a.json", n + 1))],
+    "design_envs.fbs.readers.json_rows.MAX_FIELDS": [
+        lambda n: call(read_logs, text("a.jsonl", "".join(f'{{"field {i}": 1}}\n' for i in range(n + 1))))
+    ],
     "design_envs.fbs.readers.folders.MAX_FILES": [lambda n: call(read_logs, crowd(n + 1))],
     "design_agents.store.MAX_UNPACKED_BYTES": [
         lambda n: call(load_agent, bomb("a.npz", n + 1), make("FBS")()),

@@ -110,7 +110,7 @@ class Predictor(abc.ABC):
         header = {
             "predictor": self.name,
             "settings": {name: np.asarray(value).tolist() for name, value in self.settings.items()},
-            "scheme": dataclasses.asdict(self.scheme),
+            "scheme": {part: getattr(self.scheme, part) for part in ("name", "stages", "rules")},
             "synthetic": self.synthetic,
         }
         write_store(path, "predictor", FORMAT_VERSION, header, self.learnt)

@@ -1,5 +1,5 @@
-"""Readers for Energy3D logs, Onshape audit trails and plain tables."""
+"""Readers for Energy3D logs, Onshape audit trails, plain tables and JSON Lines."""
 
-from design_envs.fbs.readers.folders import read_logs
+from design_envs.fbs.readers.reading import read_logs
 
 __all__ = ["read_logs"]

@@ -1,31 +1,105 @@
-"""Find the columns of a log or a scores file under the names that people give them."""
+"""Decide which column of a log or a scores file has which role."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from design_envs.tables import Table
+import numpy as np
 
-DESIGNER = ("designer", "participant", "student", "subject", "person", "user", "username", "actor", "email")
-ACTION = ("action", "actions", "activity", "event", "command", "operation", "stage", "state")
-TIME = ("timestamp", "time_stamp", "datetime", "date_time", "event_time", "time", "seconds", "when")
-DATE = ("date", "day")
-STEP = ("step", "order", "sequence", "seq")
-SCORE = ("score", "performance")
-_TRIMMINGS = re.compile(r"^(v_audit_trail|user_data)_|_?[(\[].*|_?(id|name|type|number|name_photo)$")
+from design_envs.core.arrays import Ints
+from design_envs.fbs.readers.trail import person_key
+from design_envs.tables import Table, name_key
+
+# For each role, the names that people give its column, in tiers. A lower tier counts only if no higher does.
+NAMES = {
+    "designer": ("designer", "participant student person user username actor subject", "email"),
+    "action": ("action actions", "activity event command operation", "stage state"),
+    "time": ("timestamp time_stamp datetime date_time event_time ts", "time", "seconds when"),
+    "date": ("date", "day"),
+    "session": ("session sitting",),
+    "step": ("step", "order sequence seq"),
+    "score": ("score", "performance"),
+}
+NO_COLUMN = "none"
+_KEY = re.compile(
+    r"(?:v_audit_trail_|user_data_)?(.*?)(?:_?(id|name|type|number|name_photo))?(?:_?[(\[].*)?", re.S
+)
+_ENDINGS = ("", "id", "number", "name", "name_photo", "type")
+_MANY_ROWS = 20
 
 
-def bare_key(key: str) -> str:
-    """A column's key without its unit or a suffix: "Designer ID" and "Time (s)" are designer and time."""
-    return _TRIMMINGS.sub("", key.replace("-", "_").replace("/", "_")) or key
+def split_key(key: str) -> tuple[str, str]:
+    """A column's word and its ending, without a unit: "Designer ID" is designer and id."""
+    match = _KEY.fullmatch(key.replace("-", "_").replace("/", "_").lstrip("@"))
+    return (match[1], match[2] or "") if match and match[1] else (key, "")
 
 
-def has(keys: Sequence[str], names: Sequence[str]) -> bool:
-    return any(bare_key(key) in names for key in keys)
+def has(keys: Sequence[str], tiers: Sequence[str]) -> bool:
+    """Whether a header has a column with one of these names."""
+    return not {split_key(key)[0] for key in keys}.isdisjoint(" ".join(tiers).split())
 
 
-def find(table: Table, names: Sequence[str]) -> int | None:
-    """The place of the column with the first of `names` that the table has."""
-    for name in names:
-        if matching := [key for key in table.keys if bare_key(key) == name]:
-            return table.find(name, *matching)
+def candidates(table: Table, role: str, tiers: Sequence[str]) -> list[list[int]]:
+    """The places of the columns that may have a role, in tiers, each with the likeliest first."""
+    parts = list(map(split_key, table.keys))
+    found = [
+        [
+            place
+            for word in tier.split()
+            for ending in _ENDINGS
+            for place, part in enumerate(parts)
+            if part == (word, ending) and (ending != "type" or role == "action")
+        ]
+        for tier in tiers
+    ]
+    if role == "action":  # codes for actions, or for single rows, serve only where nothing names them
+        codes = [place for tier in found for place in tier if _holds_codes(table, place, parts[place][1])]
+        found = [*([place for place in tier if place not in codes] for tier in found), codes]
+    return list(filter(None, found))
+
+
+def find(table: Table, role: str, given: Mapping[str, str], tiers: Sequence[str] = ()) -> int | None:
+    """The place of the column that the user gave a role, or else of the one whose name says so."""
+    if role in given and (place := table.find(given[role])) is not None:
+        return place
+    if name_key(given.get(role, "")) == NO_COLUMN:
+        return None
+    taken = set(map(name_key, given.values()))
+    for tier in candidates(table, role, tiers or NAMES[role]):
+        if places := [place for place in tier if table.keys[place] not in taken]:
+            first, *others = places
+            if role in ("time", "date") or split_key(table.keys[first]) == (table.keys[first], "") == (
+                role,
+                "",
+            ):
+                return table.find(table.keys[first])
+            if rivals := [other for other in others if not _implies(table, first, other, role)]:
+                names = " or ".join(repr(table.names[place][:60]) for place in (first, *rivals))
+                raise ValueError(
+                    f"{table.source}: the {role} column may be {names}; "
+                    f'choose one, as in --column "{role}={table.names[first][:60]}"'
+                )
+            return first
     return None
+
+
+def people(table: Table, place: int) -> tuple[list[str], Ints]:
+    """The first spelling of each name in a column, and each row's place among them."""
+    cells, rows = table.distinct(place)
+    firsts: dict[str, tuple[int, str]] = {}
+    places = [firsts.setdefault(person_key(cell), (len(firsts), cell))[0] for cell in cells]
+    return [cell for _, cell in firsts.values()], np.array(places, np.int64)[rows]
+
+
+def _holds_codes(table: Table, place: int, ending: str) -> bool:
+    if ending in ("id", "number") or table.is_numeric(place):
+        return True
+    return len(table.distinct(place)[0]) == len(table) > _MANY_ROWS
+
+
+def _implies(table: Table, first: int, other: int, role: str) -> bool:
+    """Whether the other column only repeats the first or groups it, as a name or a course does an ID."""
+    if role == "score":
+        return table.text(first) == table.text(other)
+    (_, own), (names, others) = people(table, first), people(table, other)
+    filled = np.array(names, object)[others] != ""
+    return len(np.unique((own * len(names) + others)[filled])) == len(np.unique(own[filled]))

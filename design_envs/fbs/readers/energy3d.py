@@ -4,19 +4,23 @@ Only the names of actions, the last yearly energy and the last cost leave this m
 hold login names and notes, do not.
 """
 
+import itertools
 import json
 import math
+import mmap
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from design_envs._support.files import read_bytes
 from design_envs.core.arrays import Bools, Floats, Ints
-from design_envs.fbs.readers.records import BROKEN, UNBALANCED, Keys, Records, scan
-from design_envs.fbs.readers.trail import DATE_ORDERS, NotALogError, Reading, Trail, counted_at
+from design_envs.fbs.readers.records import BROKEN, UNBALANCED, Data, Keys, Records, scan
+from design_envs.fbs.readers.trail import DATE_ORDERS, ENERGY3D, NotALogError, Reading, Trail, counted_at
 
 MAX_BYTES = 2_000_000_000
+_LEAST_MAPPED = 1_000_000  # a copy of a large file would take longer than to parse it
 _LIST = re.compile(rb'"Activities"\s*:\s*\[')
 _RECORD = re.compile(rb'\{\s*"Timestamp"')
 _TIME = re.compile(rb'"Timestamp"\s*:\s*"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)')
@@ -33,25 +37,28 @@ _FREE_TEXT, _SUMMARY, _UNREADABLE = ("Note", "Save"), "Event String", ""
 
 def read_energy3d(path: Path) -> Reading:
     """The actions of one log, in the file's order, with whatever is wrong with it."""
+    if _LEAST_MAPPED < path.stat().st_size <= MAX_BYTES:
+        with path.open("rb") as file:
+            return parse_energy3d(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     return parse_energy3d(read_bytes(path, MAX_BYTES, "one Energy3D log"))
 
 
-def parse_energy3d(data: bytes) -> Reading:
+def parse_energy3d(data: Data) -> Reading:
     """As `read_energy3d`, from the file's bytes."""
     first = _RECORD.search(data)
     opening = _LIST.search(data, 0, first.start() if first else len(data))
     if not (opening or first):
-        text = data.strip(b"\0 \t\r\n{")
+        text = data[:].strip(b"\0 \t\r\n{")
         if len(text) > 50 or not (b'"Version"'.startswith(text[:9]) or b'"Activities"'.startswith(text[:12])):
             raise NotALogError("holds no Energy3D records")
-        return Reading(losses=["is empty"])
+        return Reading(ENERGY3D, losses=["is empty"])
     closing = _CLOSING.search(data, max(len(data) - 200, 0))
     end = closing.start() if closing and closing[1] else len(data)
     records, keys = scan(data, opening.end() if opening else first.start() if first else 0, end)
     names, actions = _names(data, keys)
 
     def named(*wanted: str) -> Bools:
-        return np.isin(actions, [number for number, name in enumerate(names) if name in wanted])
+        return np.array([name in wanted for name in names], bool)[actions]
 
     def records_with(chosen: Bools) -> Bools:
         return np.bincount(keys.record[chosen], minlength=len(records.start)) > 0
@@ -63,7 +70,7 @@ def parse_energy3d(data: bytes) -> Reading:
     saved = records_with(kept)
     lost = ~saved & ~summary | records_with(named(_UNREADABLE)) & ~records_with(named(*_FREE_TEXT))
 
-    reading = Reading(names, [Trail(None, actions[kept], _launch_times(data, int(kept.sum())))])
+    reading = Reading(ENERGY3D, names, [Trail(None, actions[kept], _launch_times(data, int(kept.sum())))])
     if not opening:
         reading.losses.append("has lost its opening lines")
     if lost.any():
@@ -77,18 +84,21 @@ def parse_energy3d(data: bytes) -> Reading:
     if not closing and not lost[-1:].any():
         reading.losses.append("was never closed, as after a crash; all its whole records were read")
 
-    def payloads(*endings: str) -> list[tuple[int, int]]:
-        chosen = np.flatnonzero(kept & named(*(name for name in names if name.endswith(endings))))[::-1]
-        return list(zip(keys.end[chosen].tolist(), records.end[keys.record[chosen]].tolist(), strict=True))
+    def payloads(ending: str) -> Iterator[tuple[int, int]]:
+        chosen = np.flatnonzero(kept & named(*(name for name in names if name.endswith(ending))))[::-1]
+        return ((int(keys.end[key]), int(records.end[keys.record[key]])) for key in chosen)
 
-    reading.net_energy = _net_energy(data, payloads("EnergyAnnualAnalysis", "PvAnnualAnalysis"))
+    reading.building_energy = -_yearly(data, _NET_CONSUMED, payloads("EnergyAnnualAnalysis"))
+    reading.panel_yield = _yearly(data, _ALL_PANELS_YIELD, payloads("PvAnnualAnalysis"))
     reading.cost = _cost(data, payloads("Cost"))
     return reading
 
 
-def _names(data: bytes, keys: Keys) -> tuple[list[str], Ints]:
+def _names(data: Data, keys: Keys) -> tuple[list[str], Ints]:
     """The distinct names, and each key's place among them. A graph tab is named with its payload."""
-    _, firsts, actions = np.unique(keys.digest, return_index=True, return_inverse=True)
+    digests = np.unique(keys.digest)
+    actions, firsts = np.searchsorted(digests, keys.digest), np.zeros(len(digests), np.int64)
+    firsts[actions] = np.arange(len(actions))
     texts = (data[keys.start[key] : keys.end[key]].decode("ascii", "replace") for key in firsts)
     names = [text if _NAME.fullmatch(text) else _UNREADABLE for text in texts]
     if "Graph Tab" in names:
@@ -100,7 +110,7 @@ def _names(data: bytes, keys: Keys) -> tuple[list[str], Ints]:
     return names, actions
 
 
-def _ignore_keys_in_free_text(data: bytes, records: Records, keys: Keys, free: Bools, kept: Bools) -> None:
+def _ignore_keys_in_free_text(data: Data, records: Records, keys: Keys, free: Bools, kept: Bools) -> None:
     """Quotes in a note are not escaped, so what follows one counts only if its record is sound JSON."""
     for key in np.flatnonzero(free[:-1] & (keys.record[:-1] == keys.record[1:])):
         record = keys.record[key]
@@ -110,12 +120,12 @@ def _ignore_keys_in_free_text(data: bytes, records: Records, keys: Keys, free: B
             kept[key + 1 : np.searchsorted(keys.record, record, side="right")] = False
 
 
-def _where(data: bytes, starts: Ints) -> str:
-    lines = [data.count(b"\n", 0, start) + 1 for start in starts[:10]]
+def _where(data: Data, starts: Ints) -> str:
+    lines = np.cumsum([data[a:b].count(b"\n") for a, b in itertools.pairwise([0, *starts[:10]])]) + 1
     return counted_at(lines, "record", len(starts))
 
 
-def _launch_times(data: bytes, count: int) -> Floats | None:
+def _launch_times(data: Data, count: int) -> Floats | None:
     """The first time stamp for every action, so that the order within a file is kept."""
     for stamp in _TIME.finditer(data):
         try:
@@ -126,17 +136,14 @@ def _launch_times(data: bytes, count: int) -> Floats | None:
     return None
 
 
-def _net_energy(data: bytes, newest_first: list[tuple[int, int]]) -> float:
+def _yearly(data: Data, total: re.Pattern[bytes], newest_first: Iterator[tuple[int, int]]) -> float:
     for start, end in newest_first:
-        if _FULL_YEAR.search(data, start, end):
-            if consumed := _NET_CONSUMED.search(data, start, end):
-                return -_number(consumed[1])
-            if produced := _ALL_PANELS_YIELD.search(data, start, end):
-                return _number(produced[1])
+        if _FULL_YEAR.search(data, start, end) and (found := total.search(data, start, end)):
+            return _number(found[1])
     return math.nan
 
 
-def _cost(data: bytes, newest_first: list[tuple[int, int]]) -> float:
+def _cost(data: Data, newest_first: Iterator[tuple[int, int]]) -> float:
     for start, end in newest_first:
         if amounts := _AMOUNT.findall(data, start, end):
             return sum(map(_number, amounts))

@@ -6,19 +6,9 @@ and versions. Only the opening words that are Onshape's own are kept.
 
 import re
 
+from design_envs.fbs.vocabulary import HIDDEN, ONSHAPE_WORDS
+
 _TAB = re.compile(r"tab .* of type \S+ (opened|closed|created|deleted|renamed|moved|copied|pasted)\b", re.I)
-_WORDS = frozenset(
-    """
-    : a action add animate assembly assign boolean branch called cancel chamfer change close comment commit
-    configuration configure context copy create delete description document draft drag drawing edit export
-    extrude fastened feature fillet fix folder from hide hole import initial insert instance linear linked
-    loft mate material mates merge metadata mirror modify move new of on open operation or origin part paste
-    pattern plane positions properties redo rename replace reset restore restructure revolute revolve select
-    set share shell show sketch slider split start state stop studio suppress suppression sweep tab to
-    transform undo unfix units unsuppress update values vendor version workspace
-    """.split()  # noqa: SIM905
-)
-_HIDDEN = "…"
 
 
 def action_name(description: str) -> str:
@@ -26,7 +16,9 @@ def action_name(description: str) -> str:
     if tab := _TAB.match(" ".join(description.split())):
         return f"Tab {tab[1].lower()}"
     words = description.lower().replace(":", " : ").split()
-    known = next((place for place, word in enumerate(words) if word not in _WORDS), len(words))
+    known = next((place for place, word in enumerate(words) if word not in ONSHAPE_WORDS), len(words))
+    if not known:  # kept whole, so that a user's rule can match it; reports count it and do not show it
+        return description
     if ":" in words[:known]:  # what follows is a feature's name, of which one word tells its kind
         known = min(known, words.index(":") + 2)
-    return " ".join(words[:known] + [_HIDDEN] * (known < len(words))).capitalize()
+    return " ".join(words[:known] + [HIDDEN] * (known < len(words))).capitalize()

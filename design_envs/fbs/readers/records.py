@@ -5,6 +5,7 @@ This scanner follows only quotes and braces, and starts afresh at each `{"Timest
 passes over bad numbers and stray commas, and damage costs only the record that it touches.
 """
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from design_envs.core.arrays import Array, Ints
 from design_envs.core.compiled import inlined
 
+Data = bytes | mmap.mmap
 WHOLE, UNBALANCED, BROKEN = range(3)
 _USUAL_LEAST_BYTES = 48  # of a record
 _OPEN, _CLOSE, _QUOTE, _COLON, _COMMA, _BACKSLASH, _END_OF_LIST, _SPACE = b'{}":,\\] '
@@ -36,7 +38,7 @@ class Records(NamedTuple):
     timed: Ints  # 1 if it has a Timestamp
 
 
-def scan(data: bytes, start: int, end: int) -> tuple[Records, Keys]:
+def scan(data: Data, start: int, end: int) -> tuple[Records, Keys]:
     """The records between two bytes."""
     text = np.frombuffer(data, np.uint8)[:end]
     counts = (len(text) // _USUAL_LEAST_BYTES,) * 2

@@ -1,148 +1,214 @@
-"""Read a log that is a table: an Onshape audit trail, or a plain table of designers and actions."""
+"""Read a log that is a table: an Onshape audit trail, a plain table, or JSON Lines."""
 
+import functools
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from design_envs.core.arrays import Floats, Ints
+from design_envs.core.arrays import Bools, Floats, Ints
 from design_envs.fbs.readers import columns, onshape
-from design_envs.fbs.readers.columns import ACTION, DATE, DESIGNER, SCORE, STEP, TIME
-from design_envs.fbs.readers.privacy import scrubber
-from design_envs.fbs.readers.times import is_clock_alone, read_times
-from design_envs.fbs.readers.trail import DATE_ORDERS, NotALogError, Reading, Trail, counted_at, person_key
-from design_envs.tables import NoHeaderError, Table, read_table
+from design_envs.fbs.readers.columns import NAMES
+from design_envs.fbs.readers.json_rows import read_json_rows
+from design_envs.fbs.readers.order import order_rows
+from design_envs.fbs.readers.trail import NotALogError, Options, Reading, Trail, counted_at, person_key
+from design_envs.tables import (
+    ColumnUse,
+    NoHeaderError,
+    Table,
+    is_error,
+    is_summary,
+    is_workbook,
+    name_key,
+    read_table,
+    sheet_names,
+)
 
-_DESCRIPTION = ("description", "event_description")
-_KNOWN = ACTION + TIME + DATE + STEP + SCORE
-_WANTED = 'has no header with a "designer" and an "action" column, nor that of an Onshape audit trail'
+_DESCRIPTION = ("description event_description",)
+_JSON_ACTION = (*NAMES["action"], "message msg")
+_ORDERING = (*NAMES["time"], *NAMES["date"], *NAMES["step"])
+_NOBODY = "cat category level type tool duration details value comment note"  # these never name designers
+_WANTED = (
+    'has no header with a "designer" and an "action" column, nor that of an Onshape audit trail; '
+    'name other columns as in --column "action=NAME"'
+)
 
 
-def read_tabular(path: Path, dates: str | None = None) -> Reading:
-    """The trail of each designer in a table. Without a designer column, the file is one person's."""
+def read_tabular(path: Path, options: Options, is_json: bool) -> list[Reading]:
+    """The trail of each designer, for each sheet that is a log."""
+    if path.stat().st_size == 0 and path.is_file():
+        return [Reading("table", losses=["is empty"])]
     try:
-        table = read_table(path, _is_header, lenient=True, private=True)
-    except NoHeaderError:
-        if path.stat().st_size == 0:
-            return Reading(losses=["is empty"])
-        raise NotALogError(_WANTED) from None
-    except ValueError as error:
-        raise NotALogError(str(error).replace(str(path), "", 1).lstrip(" ,:")) from None
-    reading = Reading()
+        tables = list(_tables(path, options, is_json))
+    except ValueError as error:  # its note must not give away the name of a file or a sheet
+        problem = re.sub(r"^(, sheet (['\"]).*?\2)?[ ,:]*", "", str(error).replace(str(path), "", 1))
+        raise NotALogError(problem) from None
+    if not tables:
+        raise NotALogError(_WANTED if options.sheet is None else "has no such sheet, or no log on it")
+    readings = [_read(table, options, is_json) for table in tables]
+    owners = [person_key(trail.person or "") for reading in readings for trail in reading.trails]
+    if len(set(owners)) < len(owners) and options.sheet is None:
+        raise ValueError(
+            f"{path} has a designer's actions on several sheets, which may be parts of a log or copies; "
+            "give --sheet NAME, or --sheet all"
+        )
+    return readings
+
+
+def _tables(path: Path, options: Options, is_json: bool) -> Iterator[Table]:
+    is_header = functools.partial(_is_header, given=options.columns, actions=_JSON_ACTION if is_json else ())
+    if is_json:
+        table = read_json_rows(path)
+        yield from [table] * is_header(table.keys)
+        return
+    for sheet in sheet_names(path) if is_workbook(path) else [None]:
+        if sheet is None or name_key(options.sheet or "all") in ("all", name_key(sheet)):
+            try:
+                yield read_table(path, is_header, sheet=sheet, lenient=True, private=True)
+            except NoHeaderError:
+                continue
+
+
+def _is_onshape(keys: Sequence[str]) -> bool:
+    needed = (("event_time",), _DESCRIPTION, NAMES["designer"])
+    return all(columns.has(keys, names) for names in needed) and not columns.has(keys, NAMES["action"])
+
+
+def _is_header(keys: Sequence[str], given: Mapping[str, str], actions: Sequence[str]) -> bool:
+    named = {role for role, name in given.items() if name_key(name) in (*keys, columns.NO_COLUMN)}
+    has_action = "action" in named or columns.has(keys, actions or NAMES["action"])
+    has_more = bool(named) or columns.has(keys, (*NAMES["designer"], *_ORDERING))
+    return _is_onshape(keys) or (has_action and has_more)
+
+
+def _read(table: Table, options: Options, is_json: bool) -> Reading:
+    is_onshape = _is_onshape(table.keys)
+    reading = Reading("Onshape audit trail" if is_onshape else "JSON log" if is_json else "table")
     if table.skipped:
         reading.losses.append(f"lost {counted_at(table.skipped, 'damaged row')}")
-    is_onshape = _is_onshape(table.keys)
-    who, what = columns.find(table, DESIGNER), columns.find(table, _DESCRIPTION if is_onshape else ACTION)
-    assert what is not None
-    table = _complete_rows(table, [what] if who is None else [who, what], reading.losses)
+    names = {"action": _DESCRIPTION if is_onshape else _JSON_ACTION if is_json else ()}
+    roles = _roles(table, options.columns, names, reading)
+    table = _complete_rows(table, roles, reading.losses)
     if not len(table):
         reading.losses.append("holds no actions")
         return reading
 
-    people, person = [""], np.zeros(len(table), np.int64)
-    if who is not None:
-        people, person = _distinct(table.text(who), person_key)
-    reading.names, actions = _distinct(table.text(what), str)
-    reading.names = list(map(onshape.action_name if is_onshape else scrubber(people), reading.names))
-    rows = np.argsort(person, kind="stable")
-    times = _times(table, dates)
-    step = columns.find(table, STEP)
-    if step is not None and table.is_numeric(step):
-        rows = np.lexsort((table.numbers(step), person))
-    elif times is not None and _is_newest_first(table, times[0, rows], person[rows], is_onshape):
-        rows = np.lexsort((-np.arange(len(table)), person))
-    if times is not None and np.isnan(times[0]).any():
-        where = counted_at(table.lines[np.isnan(times[0])], "row")
-        reading.losses.append(f"has no readable time in {where}, kept beside the designer's row before")
-
-    score = columns.find(table, SCORE)
-    scores = np.full(len(table), math.nan) if score is None else table.numbers(score, missing=True)
-    for name, own in zip(people, np.split(rows, np.cumsum(np.bincount(person))[:-1]), strict=True):
-        own_times = None if times is None else _filled(times[:, own])
-        in_order = own if own_times is None else own[np.argsort(own_times[0], kind="stable")]
-        known = scores[in_order][np.isfinite(scores[in_order])]
-        reading.trails.append(
-            Trail(name or None, actions[own], own_times, known[-1] if len(known) else math.nan)
+    people, person = _people(table, roles)
+    reading.names, actions = table.distinct(roles["action"])
+    if is_onshape:
+        reading.names = list(map(onshape.action_name, reading.names))
+    order = order_rows(table, roles, person, options, reading, newest_first=is_onshape)
+    scores = _scores(table, roles.get("score"), reading.losses)
+    for name, own in zip(people, np.split(order.rows, np.cumsum(np.bincount(person))[:-1]), strict=True):
+        times, counter = (
+            None if key is None or np.isnan(key[..., own]).any() else key[..., own]
+            for key in (order.times, order.counter)
         )
+        in_order = own if times is None else own[np.argsort(times[0], kind="stable")]
+        known = scores[in_order][np.isfinite(scores[in_order])]
+        score = known[-1] if len(known) else math.nan
+        reading.trails.append(Trail(name or None, actions[own], times, counter, order.is_clock, score))
     return reading
 
 
-def _is_onshape(keys: Sequence[str]) -> bool:
-    needed = (("event_time",), _DESCRIPTION, DESIGNER)
-    return all(columns.has(keys, names) for names in needed) and not columns.has(keys, ACTION)
+def _roles(
+    table: Table, given: Mapping[str, str], names: Mapping[str, Sequence[str]], reading: Reading
+) -> dict[str, int]:
+    """The place of each role's column. A doubt about the score, which nobody asked for, is only a note."""
+    roles = {}
+    for role in NAMES:
+        try:
+            place = columns.find(table, role, given, names.get(role, ()))
+        except ValueError as error:
+            if role != "score":
+                raise
+            reading.losses.append(f"gives no scores: {str(error).removeprefix(f'{table.source}: ')}")
+            continue
+        if place is not None:
+            roles[role] = place
+            reason = "--column" * (table.keys[place] == name_key(given.get(role, "")))
+            reading.columns.append(ColumnUse(table.names[place], role.capitalize(), reason))
+    if "action" not in roles:
+        raise NotALogError(_WANTED)
+    if "designer" not in roles:
+        if name_key(given.get("designer", "")) != columns.NO_COLUMN and _may_name_people(table, roles):
+            raise NotALogError(
+                'has no "designer" column; name it as in --column "designer=NAME", or give '
+                "--column designer=none if each file is one person's"
+            )
+        reading.how.append("Each file is one designer's.")
+    return roles
 
 
-def _is_header(keys: list[str]) -> bool:
-    if _is_onshape(keys):
-        return True
-    # A column of unknown meaning may be the designers', so only a table without one is a single person's.
-    nothing_else = sum(map(bool, keys)) > 1 and all(columns.bare_key(key) in _KNOWN for key in keys if key)
-    is_single = nothing_else and columns.has(keys, TIME + DATE + STEP)
-    return columns.has(keys, ACTION) and (columns.has(keys, DESIGNER) or is_single)
+def _may_name_people(table: Table, roles: Mapping[str, int]) -> bool:
+    """Whether a column of unknown meaning, or the session, varies."""
+    known = {place for role, place in roles.items() if role != "session"}
+    words = " ".join((_NOBODY, *_ORDERING, *NAMES["action"], *NAMES["score"])).split()
+    return any(
+        place not in known
+        and key
+        and columns.split_key(key)[0] not in words
+        and len(table.distinct(place)[0]) > 1
+        for place, key in enumerate(table.keys)
+    )
 
 
-def _complete_rows(table: Table, needed: list[int], losses: list[str]) -> Table:
-    """The table without rows that lack a designer or an action, and without repeats of its header."""
-    blank = np.any([table.columns[place] == "" for place in needed], axis=0)
+def _people(table: Table, roles: Mapping[str, int]) -> tuple[list[str], Ints]:
+    if "designer" in roles:
+        return columns.people(table, roles["designer"])
+    return [""], np.zeros(len(table), np.int64)
+
+
+def _complete_rows(table: Table, roles: Mapping[str, int], losses: list[str]) -> Table:
+    """The table without rows that lack a designer or an action, repeat the header, or sum up others."""
+    needed = [roles[role] for role in ("designer", "action") if role in roles]
     header = np.all([table.columns[place] == table.names[place] for place in needed], axis=0)
-    if 2 * blank.sum() > len(table):
-        raise ValueError(
-            f"{table.where(int(blank.argmax()))}: most rows lack a designer or an action; fill in every row"
+    summary = _summaries(table, roles)
+    unusable = np.zeros(len(table), bool)
+    for place in needed:
+        cells, rows = table.distinct(place)
+        own = np.array([not cell or is_error(cell) for cell in cells], bool)[rows] & ~summary
+        if 2 * (unusable := unusable | own).sum() > len(table):
+            problem = "is empty, and most rows lack a designer or an action; fill in every row"
+            raise table.error(place, cells[rows[own.argmax()]], problem)
+    if unusable.any():
+        where = counted_at(table.lines[unusable], "row")
+        losses.append(
+            f"lost {where} whose designer or action is empty, an error value or an uncalculated formula"
         )
-    if blank.any():
-        losses.append(f"lost {counted_at(table.lines[blank], 'row')} with no designer or no action")
-    return table.take(~(blank | header)) if (blank | header).any() else table
+    if summary.any():
+        losses.append(f"has {counted_at(table.lines[summary], 'summary row')}, left out")
+    left_out = header | summary | unusable
+    return table.take(~left_out) if left_out.any() else table
 
 
-def _distinct(cells: list[str], key: Callable[[str], str]) -> tuple[list[str], Ints]:
-    """The first spelling of each distinct key, and each cell's place among them."""
-    firsts: dict[str, tuple[int, str]] = {}
-    places = {cell: firsts.setdefault(key(cell), (len(firsts), cell))[0] for cell in dict.fromkeys(cells)}
-    return [cell for _, cell in firsts.values()], np.fromiter(map(places.__getitem__, cells), int, len(cells))
+def _summaries(table: Table, roles: Mapping[str, int]) -> Bools:
+    """Rows such as "Total". Max may be a designer and Sum an action, so the row's place counts too."""
+    people, person = _people(table, roles)
+    cells, action = table.distinct(roles["action"])
+    is_last = np.append(np.diff(person) != 0, True)
+    only_last = np.bincount(action[~is_last[: len(action)]], minlength=len(cells)) == 0
+    if 2 * is_last.sum() > len(table):  # designers take turns, so that nearly any row is the last of a run
+        only_last &= np.bincount(action, minlength=len(cells)) == 1
+    by_action = [bool(last and is_summary(cell)) for cell, last in zip(cells, only_last, strict=True)]
+    by_person = [
+        count == 1 and is_summary(name)
+        for name, count in zip(people, np.bincount(person, minlength=len(people)), strict=True)
+    ]
+    found: Bools = np.array(by_action, bool)[action] | np.array(by_person, bool)[person]
+    return found
 
 
-def _time_cells(table: Table, rows: slice = slice(None)) -> list[str]:
-    """Each row's time, after its date where that has a column of its own."""
-    time, day = columns.find(table, TIME), columns.find(table, DATE)
-    cells: list[str] = table.columns[day if time is None else time][rows].tolist()  # type: ignore[index]
-    if time is not None and day is not None and is_clock_alone(next(filter(None, cells), "")):
-        days = table.columns[day][rows].tolist()
-        return [f"{date.removesuffix(' 00:00:00')} {clock}" for date, clock in zip(days, cells, strict=True)]
-    return cells
-
-
-def _times(table: Table, dates: str | None) -> Floats | None:
-    place = columns.find(table, TIME + DATE)
-    if place is None or not (table.columns[place] != "").any():
-        return None
-    if table.is_numeric(place):
-        return np.tile(table.numbers(place, missing=True), (len(DATE_ORDERS), 1))
-    times = read_times(_time_cells(table), dates)
-    unreadable = np.isnan(times[0]) & (table.columns[place] != "")
-    if unreadable.sum() > max(1, len(table) // 10):
-        raise ValueError(
-            f"{table.where(int(unreadable.argmax()), place)}: this and {unreadable.sum() - 1:,} more cells "
-            f"are not times{f' in the order {dates}' if dates else ''}; write them like 2021-03-04 10:00:01"
-        )
-    return times
-
-
-def _is_newest_first(table: Table, times: Floats, person: Ints, usually: bool) -> bool:
-    """Whether the rows run backwards, so that those with the same time do too."""
-    gaps = np.diff(times)[person[1:] == person[:-1]]
-    forward, backward = np.count_nonzero(gaps > 0), np.count_nonzero(gaps < 0)
-    if forward and backward and is_clock_alone(_time_cells(table, slice(1))[0]):
-        raise ValueError(
-            f"{table.source}: the times have no dates and are out of order, as they are when work passes "
-            "midnight; add the dates, or remove the time column to keep the rows' order"
-        )
-    return bool(backward > forward or (usually and backward == forward))
-
-
-def _filled(times: Floats) -> Floats | None:
-    """Times in which each gap takes the time before it."""
-    known = np.isfinite(times.sum(axis=0))
-    if not known.any():
-        return None
-    return times[:, np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))]
+def _scores(table: Table, place: int | None, losses: list[str]) -> Floats:
+    """A cell that is no number costs only its own score."""
+    if place is None:
+        return np.full(len(table), math.nan)
+    try:
+        return table.numbers(place, missing=True)
+    except ValueError:
+        scores = table.numbers(place, missing=True, skip=bool)
+    odd = np.isnan(scores) & (table.columns[place] != "")
+    losses.append(f"has no number for the score in {counted_at(table.lines[odd], 'row')}")
+    return scores

@@ -1,119 +1,108 @@
-"""Times as people write them. They only put actions in order, so any scale of seconds will do."""
+"""Dates and clocks as people write them. pandas parses; this module keeps apart the meanings of 03/04/21."""
 
-import functools
-import math
 import re
 from collections.abc import Callable
-from datetime import date, datetime
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from design_envs.core.arrays import Floats
+from design_envs.core.arrays import Array, Bools, Floats
 from design_envs.fbs.readers.trail import DATE_ORDERS
 
-_EPOCH = datetime(1970, 1, 1)
-_DAY = 86_400
-_CLOCK = re.compile(
-    r"(?<![\d:])(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+)?\s*(?:([ap])\.?m\b\.?)?\s*(?:z|utc|gmt)?"
-    r"\s*(?:([+-])(\d\d):?(\d\d)?$)?",
-    re.IGNORECASE,
+DAY = 86_400
+_LONGEST = 80
+_ODD_CLOCK = re.compile(r"(?<=\d)h(?=\d\d\b)|(?:(?<= \d)|(?<= \d\d))\.(?=\d\d(?:\.\d\d)?$)", re.MULTILINE)
+_PAST_THE_HOUR = re.compile(
+    r"^([^:\n]*:?)((?<=\d:)\d\d?(?:[:.]\d\d?(?:[.,]\d+)?)?(?![\d:])|)(.*)$", re.MULTILINE
 )
-_PLAIN_CLOCK, _PLAIN_LENGTH = re.compile(r"([01]\d|2[0-3]):([0-5]\d):([0-5]\d)", re.ASCII), len("00:00:00")
-_NUMERIC_DAY = re.compile(r"(\d{1,4})([-/. ])\s*(\d\d?)[-/. ]\s*(\d{1,4})")
-_UNREADABLE = (math.nan,) * len(DATE_ORDERS)
+# What is left of a stamp without its minutes and seconds.
+_HOUR = re.compile(
+    r"""(.*?) (?: (?<!\d) (\d{1,5}):(?!\d) [ ]?(?: ([ap])\.?m\b\.? )?
+        (?: [ ]?\d+\.\d+(?![.\d]) )?  # the seconds since the program started, which some loggers add
+        [ ]?(?: z\b | utc | gmt | (?-i:[A-Z]{2,3}T\b) )? [ ]?([+-]\d\d:?(?:\d\d)?\b)? (?: [ ]\(.*\) )? (.*)
+    )?$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NUMERIC_DAY = r"^(?:[^\W\d]+[.,]* )?(\d{1,4})([-/. ]) ?(\d\d?)[-/. ] ?(\d{1,4})$"
 
 
-def read_times(cells: list[str], order: str | None = None) -> Floats:
-    """Seconds, in a row for each of DATE_ORDERS, with nan for what is no time.
+class Times(NamedTuple):
+    """What the cells of a column say. Each array has an entry for each cell."""
 
-    03/04/2021 has two meanings. An order that the other cells rule out, or that is not the `order` asked
-    for, gets the row of one that stands. So the rows differ only where the doubt remains.
+    seconds: Floats  # in a row for each of DATE_ORDERS; nan for what is no time
+    dated: Bools  # whether the cell has a date, and is not only a clock or a duration
+    impossible: Bools  # whether it has a clock such as 10:61:99
+
+
+def read_times(cells: list[str], order: str | None = None) -> Times:
+    """Read stamps, dates, clocks and durations.
+
+    An order of day, month and year that the other cells rule out, or that is not the `order` asked for,
+    gets the row of one that stands. So the rows differ only where the doubt remains.
     """
-    days: dict[str, tuple[float, ...]] = {}
-    # Most cells end in a plain clock. Each day and each clock recurs, and so is worked out only once.
-    midnights = _each([cell[:-_PLAIN_LENGTH] for cell in cells], lambda day: _plain_midnights(day, days))
-    times = midnights.reshape(-1, len(DATE_ORDERS)).T + _each(
-        [cell[-_PLAIN_LENGTH:] for cell in cells], _plain_clock
-    )
-    others = np.flatnonzero(np.isnan(times).all(axis=0))
-    read = (_seconds(cells[row], days) for row in others.tolist())
-    times[:, others] = np.fromiter(read, (float, len(DATE_ORDERS)), len(others)).T
-    unreadable = np.isnan(times).sum(axis=1)
+    seconds = np.full((len(DATE_ORDERS), len(cells)), np.nan)
+    dated, impossible = np.ones(len(cells), bool), np.zeros(len(cells), bool)
+    texts = np.array(cells, object)
+    iso = np.array([cell[4:5] == "-" or cell[8:9] == "T" for cell in cells], bool)
+    seconds[:, iso] = _parsed(texts[iso], "ISO8601")
+    if len(rest := np.flatnonzero(np.isnan(seconds[0]))):
+        lines = "\n".join(cell[:_LONGEST].replace("\n", " ") for cell in texts[rest])
+        lines = lines if ":" in lines else _ODD_CLOCK.sub(":", lines)  # 9h30 and 9.30
+        before, past, after = np.array(_PAST_THE_HOUR.findall(lines), object).T
+        *starts, dated[rest], hour = _each(before + after, _hours)
+        within = _each(past, _minutes_and_seconds)
+        impossible[rest] = np.isnan(within) | dated[rest] & (3600 * hour + within > DAY)
+        seconds[:, rest] = np.array(starts) + within
+    unreadable = np.isnan(seconds).sum(axis=1)
     stands = np.array(DATE_ORDERS) == order if order else unreadable == unreadable.min()
-    times[~stands] = times[stands.argmax()]
-    return times
+    seconds[~stands] = seconds[stands.argmax()]
+    return Times(seconds, dated & np.isfinite(seconds[0]), impossible)
 
 
-def is_clock_alone(cell: str) -> bool:
-    """Whether a cell gives the time of day and no date."""
-    return bool(_CLOCK.fullmatch(cell))
+def _each(texts: Array, meanings: Callable[[Array], Floats]) -> Floats:
+    """Days, hours and minutes recur, so each is parsed once."""
+    places, distinct = pd.factorize(texts)
+    return meanings(distinct)[..., places]
 
 
-def _each(texts: list[str], meaning: Callable[[str], object]) -> Floats:
-    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    meanings: Floats = np.array(list(map(meaning, places)), float)
-    return meanings.take(np.fromiter(map(places.get, texts), int, len(texts)), axis=0)
+def _parsed(texts: Any, pattern: str) -> Floats:
+    moments = pd.to_datetime(pd.Series(texts, dtype=object), format=pattern, errors="coerce", utc=True)
+    return np.array((moments.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
-def _plain_midnights(day: str, days: dict[str, tuple[float, ...]]) -> tuple[float, ...]:
-    return _seconds(f"{day}00:00:00", days) if day[-1:] in (" ", "T") and ":" not in day else _UNREADABLE
+def _minutes_and_seconds(texts: Array) -> Floats:
+    parts = (re.split("[:.]", text, maxsplit=1) for text in texts)
+    minute, second = np.array(
+        [(own[0] or 0, "".join(own[1:]).replace(",", ".") or 0) for own in parts], float
+    ).T
+    return np.where((minute < 60) & (second < 61), 60 * minute + second, np.nan)
 
 
-def _plain_clock(text: str) -> float:
-    clock = _PLAIN_CLOCK.fullmatch(text)
-    return 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) if clock else math.nan
+def _hours(texts: Array) -> Floats:
+    """The start of each hour under each of DATE_ORDERS, whether it is dated, and the hour itself."""
+    matches = (_HOUR.match(" ".join(text.split())) for text in texts)
+    before, clock, half, zone, after = np.array([own.groups("") for own in matches if own], object).T
+    *days, dated = _each(before + " " + after, _days)
+    hour = np.where(clock == "", 0, clock).astype(float)
+    hour = np.where(half == "", hour, hour % 12 + 12 * np.isin(half, ("p", "P")))
+    since = 3600 * hour + _each("1970-01-01T00:00" + zone, lambda zones: _parsed(zones, "ISO8601"))
+    return np.vstack([np.array(days) + np.where(before + clock == "", np.nan, since), dated, hour])
 
 
-def _seconds(cell: str, days: dict[str, tuple[float, ...]]) -> tuple[float, ...]:
-    if cell[4:5] == "-" or cell[8:9] == "T":
-        try:
-            moment = datetime.fromisoformat(cell)
-            seconds = moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
-            return seconds, seconds, seconds
-        except ValueError:
-            pass
-    clock = _CLOCK.search(cell)
-    if not clock:
-        day, seconds = cell, 0.0 if cell else math.nan
-    else:
-        day, seconds = cell[: clock.start()] + " " + cell[clock.end() :], _clock_seconds(clock.groups(""))
-    if day not in days:
-        days[day] = _midnights(day.removesuffix("T ").strip(" ,.").removesuffix(" at"))
-    first, second, third = days[day]
-    return first + seconds, second + seconds, third + seconds
-
-
-@functools.lru_cache(maxsize=2 * _DAY)
-def _clock_seconds(parts: tuple[str, ...]) -> float:
-    hours, minutes, seconds, fraction, half, sign, zone_hours, zone_minutes = parts
-    hour = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
-    zone = int(f"{sign}1") * (3600 * int(zone_hours or 0) + 60 * int(zone_minutes or 0))
-    return 3600 * hour + 60 * int(minutes) + int(seconds or 0) + float(f"0.{fraction[1:]}") - zone
-
-
-def _midnights(day: str) -> tuple[float, ...]:
-    """The start of a day under each of DATE_ORDERS."""
-    if not day:
-        return (0.0,) * len(DATE_ORDERS)
-    if numeric := _NUMERIC_DAY.fullmatch(day):
-        first, mark, second, third = numeric.groups()
-        only = "ymd" if len(first) == 4 else "dmy" if mark == "." else None
-        return tuple(
-            _midnight(**dict(zip(only or order, (first, second, third), strict=True)))
-            for order in DATE_ORDERS
-        )
-    if len(day) > 60 or not (re.search(r"[A-Za-z]{3}", day) and re.search(r"\d", day)):
-        return _UNREADABLE
-    import pandas as pd  # slow to load, and needed only for months that are spelt out
-
-    try:
-        return (pd.Timestamp(day).timestamp(),) * len(DATE_ORDERS)
-    except (ValueError, OverflowError):
-        return _UNREADABLE
-
-
-def _midnight(d: str, m: str, y: str) -> float:
-    try:
-        return float((date(int(y) + 2000 * (len(y) <= 2), int(m), int(d)) - _EPOCH.date()).days * _DAY)
-    except ValueError:
-        return math.nan
+def _days(cells: Array) -> Floats:
+    """The start of each day under each of DATE_ORDERS, and a last row that tells dates from durations."""
+    texts = pd.Series(cells, dtype=object).str.replace(
+        r"^[ ,.]+|\.?(?: at|(?<![A-Z])T)?[ ,._-]*$", "", regex=True
+    )
+    first, mark, second, third = (part for _, part in texts.str.extract(_NUMERIC_DAY).fillna("").items())
+    numeric, meanings = first + "/" + second + "/" + third, []
+    for order in DATE_ORDERS:
+        pattern = "/".join(f"%{letter}" for letter in order)
+        meanings.append(np.fmax(_parsed(numeric, pattern), _parsed(numeric, pattern.replace("y", "Y"))))
+    dmy, _, ymd = meanings
+    days = np.where(first.str.len() == 4, ymd, np.where(mark == ".", dmy, meanings))
+    spelt = ((first == "") & texts.str.contains(r"\d") & texts.str.contains("[A-Za-z]{3}")).to_numpy()
+    count = pd.to_numeric(texts.replace("", "0 days").str.extract(r"^(\d+) days?$")[0]).to_numpy(float)
+    days[:, spelt] = _parsed(texts[spelt], "mixed")
+    return np.vstack([np.where(np.isnan(count), days, DAY * count), np.isnan(count)])

@@ -70,7 +70,7 @@ class FBS(FiniteTask):
     - `logs`: a path, or a list of paths, of your own logs, in place of a cohort.
     - `designer`: one designer's matrix, by label (`"D07"`) or position, in place of the average.
     - `scheme`: `"six"`, `"seven"`, `"actions"` or the path of a rules file.
-    - `reading`: options for `logs`: `dates`, `per_file` and `show_names`.
+    - `reading`: options of `read_logs`: `columns`, `dates`, `sort`, `sheet`, `per_file` and `show_names`.
     - `matrix`: your own matrix, in place of all of those: nested lists, or the path of a table whose header
       names the stages. Each row sums to 1, or is all 0.
     - `horizon`: the steps in an episode.

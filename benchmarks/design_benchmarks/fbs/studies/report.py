@@ -52,20 +52,16 @@ def write(study: Study, out: str | Path) -> list[Path]:
     """Write `report.html`, every table, and the best predictor into a folder, or just the page to a .html."""
     page, *others = files(out)
     tables, mark = study.tables(), {"data": "synthetic"} if study.synthetic else {}
-    stale = []
+    saved = others[:1] if study.comparison else []
     with together():
         parts = [answer(study, others[0].name if others else ""), *page_blocks(study)]
         write_page(page, f"Design thinking in the {study.logs.title}", parts)
         for path in others:
             if rows := tables.get(path.stem):
                 write_csv(path, [*rows[0], *mark], ([*row.values(), *mark.values()] for row in rows))
-            elif path.suffix == ".npz" and study.comparison is not None:
+            elif path in saved:
                 study.best_predictor().save(path)
-            else:
-                stale.append(path)
-    for path in stale:
-        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
-    return [page, Path(out) / TABLES_FOLDER, *{others[0]} - {*stale}] if others else [page]
+    return [page, Path(out) / TABLES_FOLDER, *saved] if others else [page]
 
 
 def answer(study: Study, saved_as: str | None = None) -> Answer:
@@ -133,6 +129,7 @@ def _opening(study: Study, most: int) -> Iterator[Block]:
         yield Note(SYNTHETIC)
     logged, people = sum(map(len, study.logs.actions)), len(study.logs.designers)
     yield f"Read {logged:,} logged actions of {people:,} designer{'s' * (people > 1)}."
+    yield from study.reading[-most:]
     for name, cohort in {cohort.scheme.name: cohort for cohort in (study.states, study.stages)}.items():
         yield (
             f'The scheme "{name}" keeps {cohort.lengths().sum():,}, of which {cohort.repeat_share():.1%} '

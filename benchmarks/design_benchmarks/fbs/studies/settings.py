@@ -12,13 +12,26 @@ Rows = list[Row]
 
 @dataclass(frozen=True)
 class Settings:
-    folds: int = 5  # for the comparison of predictors
-    q_folds: int = 11  # for the Q-learning agent; its Markov baseline leaves one designer out
-    realisations: int = 50  # sampled predictions of each action
-    group_size: int = 10  # high and low performers
-    order: int = 3  # of the longer Markov chain
+    """The settings of a study. The defaults are the papers'.
+
+    Args:
+        folds: Folds for the comparison of predictors.
+        q_folds: Folds for the Q-learning agent. Its Markov baseline leaves one designer out.
+        realisations: Sampled predictions of each action.
+        group_size: Designers in the high and in the low group.
+        order: The order of the longer Markov chain.
+        networks: Whether to train the feed-forward and LSTM networks.
+        sensitivity: Whether to train the LSTM under other settings too.
+        seed: The seed of the folds and of all sampling.
+    """
+
+    folds: int = 5
+    q_folds: int = 11
+    realisations: int = 50
+    group_size: int = 10
+    order: int = 3
     networks: bool = True
-    sensitivity: bool = True  # of the LSTM to its settings
+    sensitivity: bool = True
     seed: int = 0
 
     def __post_init__(self) -> None:

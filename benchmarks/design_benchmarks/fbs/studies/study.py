@@ -1,5 +1,6 @@
 """Run both papers' studies on a set of logs, as far as the data and the installed libraries allow."""
 
+import collections
 import contextlib
 import math
 from collections.abc import Callable
@@ -50,7 +51,21 @@ TABLE_NAMES = ("coding", "designers", "lstm_sensitivity", *_TABLES)
 
 @dataclass
 class Study:
-    """The results. The Q-learning paper's studies use `states`, and the prediction paper's use `stages`."""
+    """The results of `run_study`.
+
+    Attributes:
+        logs: The logs that were studied.
+        settings: Folds, realisations and so on.
+        states: The logs as coded for the Q-learning paper's studies.
+        stages: The logs as coded for the prediction paper's.
+        coding: What became of each action.
+        target: The logs of the second task, if there is one.
+        remarks: What was left out or cut down, and why.
+        comparison: The predictors' cross-validated scores.
+        sensitivity: The LSTM's scores under other settings.
+        rewards: The Q-learning agent against its baselines.
+        transfer: The first task's models, tested on the second.
+    """
 
     logs: Logs
     settings: Settings
@@ -58,7 +73,7 @@ class Study:
     stages: Cohort
     coding: Rows
     target: Logs | None = None
-    remarks: list[str] = field(default_factory=list)  # what was left out or cut down, and why
+    remarks: list[str] = field(default_factory=list)
     comparison: Comparison | None = None
     sensitivity: Rows = field(default_factory=list)
     rewards: RewardStudy | None = None
@@ -69,19 +84,43 @@ class Study:
         return self.logs.synthetic or bool(self.target and self.target.synthetic)
 
     @property
+    def reading(self) -> list[str]:
+        """How the files were read, and what is kept out of the outputs."""
+        lines = [
+            *self.logs.reading,
+            *(f"Target: {line}" for line in (self.target.reading if self.target else ())),
+        ]
+        labels = self.logs.labels(self.stages.scheme)
+        rows = zip(self.logs.names, labels, self.logs.counts(), strict=True)
+        if (hidden := [times for name, label, times in rows if name != label]) and not self.logs.show_names:
+            lines.append(
+                f"Actions whose text may be private, and is not shown in full: {sum(hidden):,} "
+                f"({len(hidden):,} different). To write rules for them, list them with --show-names."
+            )
+        return lines
+
+    @property
     def notes(self) -> list[str]:
         """What was lost or skipped in reading."""
         return [*self.logs.notes, *(f"Target: {note}" for note in (self.target.notes if self.target else ()))]
 
     def tables(self) -> dict[str, Rows]:
-        """Every table that has rows, by name."""
+        """Collect the result's tables.
+
+        Returns:
+            Every table that has rows, by name, as a list of dictionaries.
+        """
         parts = {name: getattr(self, part) for name, (part, _) in _TABLES.items()}
         tables = {name: getattr(part, _TABLES[name][1]) for name, part in parts.items() if part}
         own = {"coding": self.coding, "designers": self._designers(), "lstm_sensitivity": self.sensitivity}
         return {name: rows for name, rows in (own | tables).items() if rows}
 
     def summary(self) -> dict[str, Any]:
-        """The result as plain JSON values."""
+        """Give the whole result as plain JSON values.
+
+        Returns:
+            The settings, the schemes, the notes and every table.
+        """
         codings = {
             cohort.scheme.name: {
                 "stages": cohort.stages,
@@ -99,6 +138,7 @@ class Study:
             "synthetic": self.synthetic,
             "settings": asdict(self.settings),
             "schemes": codings,
+            "reading": self.reading,
             "notes": self.notes,
             "remarks": self.remarks,
             "q_table": self.rewards and self.rewards.q.tolist(),
@@ -106,7 +146,11 @@ class Study:
         }
 
     def best_predictor(self) -> Predictor:
-        """The predictor with the least log-loss, fitted anew to every designer."""
+        """Choose a predictor to keep.
+
+        Returns:
+            The predictor with the least log-loss, fitted anew to every designer.
+        """
         if self.comparison is None:
             raise ValueError("no predictors were compared")
         name = min(self.comparison.predictors, key=lambda row: row["log_loss"])["predictor"]
@@ -142,7 +186,7 @@ def run_study(
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Study:
-    """Both papers' studies.
+    """Run both papers' studies: compare predictors of the next stage, and test the Q-learning agent.
 
     Args:
         logs: From `read_logs` or `synthetic_logs`.
@@ -150,8 +194,11 @@ def run_study(
         scheme: One coding for all studies. Without it, each paper's studies use that paper's.
         settings: Folds, realisations and so on.
         progress: Called with the work done and the total.
+
+    Returns:
+        The results, with remarks on what the data were too few for.
     """
-    everything = logs if target is None else replace(logs, names=_all_names(logs, target))
+    everything = logs if target is None else _both(logs, target)
     six, seven = (everything.scheme(scheme or column, column) for column in ("six", "seven"))
     coding = _coding(logs, six, seven, "source" if target else None)
     coding += _coding(target, six, seven, "target") if target else []
@@ -192,8 +239,10 @@ def _coded(logs: Logs, six: Scheme, seven: Scheme) -> tuple[Cohort, Cohort]:
     return cohorts[0], cohorts[-1]
 
 
-def _all_names(logs: Logs, target: Logs) -> tuple[str, ...]:
-    return tuple({loose_key(name): name for name in target.names + logs.names}.values())
+def _both(logs: Logs, target: Logs) -> Logs:
+    """Logs with the action names of both tasks, from which one scheme is made for the two."""
+    names = tuple({loose_key(name): name for name in target.names + logs.names}.values())
+    return replace(logs, names=names, show_names=logs.show_names and target.show_names)
 
 
 def _long_enough(cohort: Cohort) -> Cohort:
@@ -201,11 +250,15 @@ def _long_enough(cohort: Cohort) -> Cohort:
 
 
 def _coding(logs: Logs, six: Scheme, seven: Scheme, task: str | None) -> Rows:
-    tallies = {scheme.name: logs.tally(scheme) for scheme in {six: None, seven: None}}
+    """A row for each label. Texts that may not be shown share one, and are only counted."""
+    schemes = {scheme.name: scheme for scheme in (six, seven)}
+    counts: collections.Counter[tuple[str, ...]] = collections.Counter()
+    for name, label, times in zip(logs.names, logs.labels(seven), logs.counts(), strict=True):
+        counts[label, *(scheme.outcome(scheme.code(name)) for scheme in schemes.values())] += times
     return [
-        {**({"task": task} if task else {}), "action": rows[0].action, "times": rows[0].times}
-        | {name: row.outcome for name, row in zip(tallies, rows, strict=True)}
-        for rows in zip(*tallies.values(), strict=True)
+        {**({"task": task} if task else {}), "action": label, "times": times}
+        | dict(zip(schemes, outcomes, strict=True))
+        for (label, *outcomes), times in sorted(counts.items(), key=lambda row: (-row[1], row[0]))
     ]
 
 
