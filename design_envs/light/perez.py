@@ -9,7 +9,8 @@ import numpy as np
 
 from design_envs.core.arrays import Array, Floats
 from design_envs.light import dome
-from design_envs.weather.climate import HOURS, Weather, read_weather
+from design_envs.weather import Weather, read_weather
+from design_envs.weather.climate import HOURS
 
 # The hours of the year from 8:00 to 18:00, standard time.
 WORKING_HOURS = np.arange(HOURS).reshape(-1, 24)[:, 8:18].ravel()

@@ -1,5 +1,6 @@
 """Real weather: built-in climates, EPW files, the sky that they make, and the yearly envelope load."""
 
-from design_envs.weather.climate import BUILT_IN, Climate, Weather, read_weather
+from design_envs.weather.climate import BUILT_IN, Climate, Weather
+from design_envs.weather.reading import read_weather
 
 __all__ = ["BUILT_IN", "Climate", "Weather", "read_weather"]
