@@ -2,6 +2,7 @@
 
 import copy
 import difflib
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -19,7 +20,7 @@ from design_envs.core.typed import typed
 if TYPE_CHECKING:  # the command line reads the table of agents for its help, and must not wait for numba
     from design_envs.core.host import TaskHost
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 did not record the task
 WATCHES = 20
 
 Env = gymnasium.Env[Any, Any]
@@ -27,7 +28,15 @@ Watch = Callable[[int], None]
 
 
 class Agent:
-    """A subclass writes `act`. If it learns it adds `train`, and `weights` and `set_weights` to be saved."""
+    """The base class of all agents. Make one of ours with `make_agent`.
+
+    A subclass writes `act`. If it learns it adds `train`, and `weights` and `set_weights` to be saved.
+
+    Args:
+        env: The environment in which it learns.
+        seed: The same seed gives the same agent.
+        **settings: Override the class's `defaults`.
+    """
 
     defaults: ClassVar[Mapping[str, Any]] = {}  # every setting, as plain JSON values
     learns: ClassVar[bool] = True  # takes steps in the environment
@@ -59,11 +68,19 @@ class Agent:
 
     @classmethod
     def setting_names(cls) -> set[str]:
+        """The names of the settings that the constructor takes."""
         return set(cls.defaults)
 
     @classmethod
     def unsuited(cls, env: Env) -> str | None:
-        """Why this agent cannot run on `env`, or None if it can."""
+        """Whether this kind of agent can run on an environment.
+
+        Args:
+            env: The environment.
+
+        Returns:
+            The reason why it cannot, or None if it can.
+        """
         if hasattr(env.unwrapped, "reward_space") != cls.vector_rewards:
             return "it needs vector rewards" if cls.vector_rewards else "it takes no vector rewards"
         for noun, space, kinds in (
@@ -77,15 +94,32 @@ class Agent:
 
     @typed
     def learn(self, steps: int = 0, watch: Watch | None = None) -> Self:
-        """Learn from `steps` more steps. `watch` is called about 20 times, with the steps so far."""
+        """Learn from more steps. After Ctrl-C, our agents keep what they have learnt.
+
+        Args:
+            steps: The number of environment steps. A planner needs none.
+            watch: A callback, which is given the steps so far about 20 times.
+
+        Returns:
+            This agent.
+        """
         self.train(checks.whole_number("steps", steps, int(self.learns)), watch or (lambda _: None))
         return self
 
     def predict(self, observation: Any, mask: Any = None, start: Any = None) -> Any:
-        """The action for one observation, or the actions for a batch.
+        """Choose the action for one observation, or the actions for a batch.
 
-        `mask` is `info["action_mask"]`. `start` is true at the first step of an episode, which an agent
-        with memory needs to know.
+        Args:
+            observation: One observation, or a batch of them.
+            mask: `info["action_mask"]`, which says which actions are allowed.
+            start: True at the first step of an episode. An agent with memory needs it.
+
+        Returns:
+            An action, or one for each row of the batch.
+
+        Example:
+            >>> observation, info = env.reset()
+            >>> env.step(agent.predict(observation, info["action_mask"], start=True))
         """
         single = not _is_batch(space := self.env.observation_space, observation)
         if single:
@@ -108,14 +142,35 @@ class Agent:
         return actions[0] if actions.ndim > 1 else int(actions[0])
 
     def train(self, steps: int, watch: Watch) -> None:
-        """Learn, add to `steps_taken`, and call `watch` now and then."""
+        """For a subclass to write: learn, and add to `steps_taken`.
+
+        Args:
+            steps: The most environment steps to take.
+            watch: Call it now and then, with the steps so far.
+        """
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-        """The actions for a batch of observations."""
+        """For a subclass to write: choose the actions for a batch.
+
+        Args:
+            observations: A row for each episode.
+            masks: Which actions are allowed in each row, or None.
+            starts: True in each row whose episode has just begun.
+
+        Returns:
+            An action for each row.
+        """
         raise NotImplementedError
 
     def policy_table(self, env: "TaskHost") -> Array | None:
-        """The whole policy on a finite task, for `bellman.policy_return`. None if no table can hold it."""
+        """The whole policy as a table, from which `policy_return` gives an exact score.
+
+        Args:
+            env: A finite environment with one brief.
+
+        Returns:
+            The action in each state, counted from 0, or None if no table can hold the policy.
+        """
         if not self.stationary:
             return None
         masks = env.state_masks()
@@ -127,45 +182,88 @@ class Agent:
         return actions - getattr(self.env.action_space, "start", 0)
 
     def for_brief(self, brief: int) -> Self:
-        """The agent that plays episodes of one brief: this one, unless its policy holds for others alone."""
+        """The agent that plays the episodes of one brief.
+
+        Args:
+            brief: The brief's number.
+
+        Returns:
+            This agent, unless it is a planner, which plans again.
+        """
         return self
 
     def weights(self) -> dict[str, Array]:
-        """All that was learnt."""
+        """For a subclass to write: all that was learnt, as named arrays."""
         if type(self).train is not Agent.train:
             raise NotImplementedError(f"{type(self).__name__} needs weights() and set_weights() to be saved")
         return {}
 
     def set_weights(self, weights: dict[str, Array]) -> None:
-        """Take back what `weights` gave."""
+        """For a subclass to write: restore what was learnt.
+
+        Args:
+            weights: What `weights` returned.
+        """
 
     def save(self, path: str | Path) -> None:
-        """Write the settings and the weights to one file."""
+        """Write the settings, the weights and a record of the task to one file.
+
+        Args:
+            path: The `.npz` file to write.
+        """
+        from design_agents.identity import identity
+
+        weights = self.weights()
         header = {
             "agent": type(self).__name__,
             "spaces": _describe_spaces(self.env),
+            "task": identity(self.env) if weights else None,
             "seed": self.seed,
             "settings": self.settings,
             "steps_taken": self.steps_taken,
         }
-        write_store(path, "agent", FORMAT_VERSION, header, self.weights())
+        write_store(path, "agent", FORMAT_VERSION, header, weights)
 
     @classmethod
     @typed
-    def load(cls, path: str | Path, env: Env) -> Self:
-        """Read a saved agent of this class, for an environment with the same spaces."""
+    def load(cls, path: str | Path, env: Env, transfer: bool = False) -> Self:
+        """Read a saved agent of this class.
+
+        Args:
+            path: A file that `save` wrote.
+            env: An environment of the task on which the agent learnt.
+            transfer: Allow another task with the same spaces.
+
+        Returns:
+            The agent.
+        """
         header, weights = read_store(path, "agent", FORMAT_VERSION)
         try:
             if plain_name(str(header["agent"])) != plain_name(cls.__name__):
                 raise ValueError(f"{path} holds a {header['agent']}, not a {cls.__name__}")
             if header["spaces"] != _describe_spaces(env):
                 raise ValueError(f"{path} was saved for {header['spaces']}, not {_describe_spaces(env)}")
+            if weights and not transfer:
+                _check_task(path, header, env)
             agent = cls(env, header["seed"], **header["settings"])
             agent.steps_taken = header["steps_taken"]
             agent.set_weights(weights)
         except KeyError as error:
             raise ValueError(f"{path} lacks {error}") from error
         return agent
+
+
+def _check_task(path: str | Path, header: dict[str, Any], env: Env) -> None:
+    from design_agents.identity import difference
+
+    if header["version"] == 1:
+        warnings.warn(
+            f"{path} is from design-envs 0.1, which did not record the task: only its spaces were checked. "
+            "If this is the task on which it learnt, save it again",
+            stacklevel=2,
+        )
+    elif found := difference(header["task"], env):
+        raise ValueError(f"{path} was saved for another task: {found}. To use it anyway, pass transfer=True")
 
 
 def plain_name(name: str) -> str:

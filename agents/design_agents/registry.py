@@ -79,12 +79,24 @@ def tuned_steps(env: Env) -> int:
 
 
 @typed
-def load_agent(path: str | Path, env: Env) -> Agent:
-    """Read any of our agents from a file that its `save` wrote."""
+def load_agent(path: str | Path, env: Env, transfer: bool = False) -> Agent:
+    """Read any of our agents from a file.
+
+    Args:
+        path: A file that `save` wrote.
+        env: An environment of the task on which the agent learnt.
+        transfer: Allow another task with the same spaces.
+
+    Returns:
+        The agent, which acts as it did when it was saved.
+
+    Raises:
+        ValueError: The file is damaged, or was saved for another task.
+    """
     saved = read_store(path, "agent", FORMAT_VERSION)[0].get("agent")
     for name, entry in AGENTS.items():
         if plain_name(str(saved)) in map(plain_name, (name, entry.location.partition(":")[2])):
-            return agent_class(name).load(path, env)
+            return agent_class(name).load(path, env, transfer)
     raise ValueError(f"{path} holds a {saved}, which is not one of our agents: call that class's own load")
 
 

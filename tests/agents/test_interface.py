@@ -51,7 +51,7 @@ def test_an_agent_saves_and_loads_whole_without_pickles(name, tmp_path):
     assert (loaded.settings, loaded.steps_taken) == (agent.settings, agent.steps_taken)
     np.testing.assert_equal(loaded.weights(), agent.weights())
     with np.load(path, allow_pickle=False) as archive:
-        assert json.loads(archive["header.json"])["version"] == 1
+        assert json.loads(archive["header.json"])["version"] == 2
         assert all(archive[key].dtype.kind in "biuf" for key in archive if key != "header.json")
     assert loaded.learn(200).steps_taken == 2 * agent.steps_taken <= 400
 
@@ -129,8 +129,8 @@ def test_mistakes_are_named(tmp_path):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(ValueError, match="cannot be read"):
         load_agent(path, paper())
-    write_store(path, "agent", 2, {}, {})
-    with pytest.raises(ValueError, match="version 2: upgrade"):
+    write_store(path, "agent", 3, {}, {})
+    with pytest.raises(ValueError, match="version 3: upgrade"):
         load_agent(path, paper())
     write_store(path, "agent", 1, {"agent": "Sarsa"}, {})
     with zipfile.ZipFile(path, "a") as archive, archive.open("q.npy", "w") as member:
