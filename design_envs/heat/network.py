@@ -16,7 +16,7 @@ from design_envs.heat.constructions import Constructions, Layer, conduction
 from design_envs.heat.shadows import COSINES, Exposure
 from design_envs.heat.zone import EXPOSED, FLOOR, GLASS, KINDS, SOFFIT
 from design_envs.light import Glass
-from design_envs.weather.perez import EVEN, HORIZON
+from design_envs.weather.sky import EVEN, HORIZON
 
 ABSORPTANCE, EMISSIVITY = 0.6, 0.9
 # By kind of surface, in W/m²K. Radiation passes through the radiant node on its way to another surface, so

@@ -13,12 +13,12 @@ import numpy as np
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined, unlocked
 from design_envs.heat.zone import EXPOSED, area_of
-from design_envs.light import Face, Scene, fibonacci_lattice
+from design_envs.light import Face, Scene
 from design_envs.light.lattice import GOLDEN
-from design_envs.weather.perez import DIRECTIONS
+from design_envs.weather.sky import DIRECTIONS
 
-# The first is prime, so that the points never fall in step with louvres. Sun on opaque faces matters little.
-WINDOW_POINTS, OPAQUE_POINTS = 233, 13
+# On each window and each opaque face. They are primes, so that the points never fall in step with louvres.
+POINTS = 307, 47
 BOUNCES = 2
 LIFT, SEAL = 1e-3, 2e-4
 COUNT = len(DIRECTIONS)
@@ -35,17 +35,17 @@ class Exposure(NamedTuple):
     reflected: Array
 
 
-def exposure(faces: Sequence[Face], ground_reflectance: float, points: int = WINDOW_POINTS) -> Exposure:
-    """Cast the rays, from `points` on each window. The ground is level and endless, at z = 0."""
+def exposure(faces: Sequence[Face], ground_reflectance: float, points: tuple[int, int] = POINTS) -> Exposure:
+    """Cast the rays, from `points` on each window and opaque face. The ground is at z = 0."""
     places, rows = [], []
     for face in faces:
         if face.kind in EXPOSED:
             glazed, look = area_of(face.window) if face.window else 0.0, 2 * face.axis + (face.outward > 0)
             places.append((*face.rectangle[0], *face.rectangle[1], area_of(face.rectangle) - glazed))
-            rows.append((EXPOSED.index(face.kind), look, OPAQUE_POINTS))
+            rows.append((EXPOSED.index(face.kind), look, points[1]))
             if face.window:
                 places.append((*face.window[0], *face.window[1], glazed))
-                rows.append((0, look, points))
+                rows.append((0, look, points[0]))
     found = Exposure(*np.zeros((2, len(EXPOSED), 6, COUNT), np.float32))
     if rows:
         # Any face but a shade is part of a closed body, which a ray can only enter.
@@ -65,22 +65,21 @@ def exposure(faces: Sequence[Face], ground_reflectance: float, points: int = WIN
 
 
 @functools.cache
-def _samples(points: int) -> Floats:
-    """For a window and then an opaque face, by point: its place on the face, and the direction of each bounce of its path.
+def _samples(points: tuple[int, int]) -> Floats:
+    """For a window and then an opaque face, by point: two numbers for its place, and two for each bounce."""
+    return np.array([np.resize(_lattice(count), (max(points), 2 + 2 * BOUNCES)) for count in points])
 
-    A direction is along the normal and then the next two axes, and is drawn in proportion to its cosine.
-    """
-    samples = np.zeros((2, points, 2 + 3 * BOUNCES))
-    for opaque, count in enumerate((points, OPAQUE_POINTS)):
-        index, lattice = np.arange(count), fibonacci_lattice(count)
-        columns = list(lattice.T)
-        for bounce in range(BOUNCES):
-            # Shuffled, so that where a path starts says nothing about where it goes.
-            turn = np.argsort((index + 1) * (0.7548776662, 0.5698402910)[bounce] % 1)
-            across, around = np.sqrt((turn + 0.5) / count), 2 * np.pi * GOLDEN * turn
-            columns += [np.sqrt(1 - across**2), across * np.cos(around), across * np.sin(around)]
-        samples[opaque, :count] = np.transpose(columns)
-    return samples
+
+def _lattice(count: int) -> Floats:
+    """A prime number of points in the unit cube. Each axis takes the stride that spreads them best."""
+    candidates = np.outer(np.arange(1, count // 2 + 1), np.arange(count)) % count / count
+    crowding = 2 * np.pi**2 * (candidates**2 - candidates + 1 / 6)
+    axes, so_far = [], np.ones(count)
+    for weight in 0.5 ** (1 + np.arange(2 + 2 * BOUNCES) // 4 * 3):
+        best = int((crowding @ so_far).round(6).argmin())
+        axes.append(candidates[best] + 0.5 / count)
+        so_far = so_far * (1 + weight * crowding[best])
+    return np.transpose(axes)
 
 
 @unlocked
@@ -110,8 +109,14 @@ def _trace(
                 _add_sunshine(scene, closed, point, axis, side, weight, towards, inverse, lit, into)
                 if bounce == BOUNCES:
                     break
-                for turn in range(3):
-                    heading[(axis + turn) % 3] = sample[2 + 3 * bounce + turn] * (side if turn == 0 else 1)
+                # Each face turns its paths by another angle, so that their errors cancel.
+                around = 2 * np.pi * (sample[3 + 2 * bounce] + GOLDEN * (receiver + 1))
+                across = np.sqrt(sample[2 + 2 * bounce])
+                heading[axis] = side * np.sqrt(1 - across * across)
+                heading[(axis + 1) % 3], heading[(axis + 2) % 3] = (
+                    across * np.cos(around),
+                    across * np.sin(around),
+                )
                 axis, side, reflectance = _follow(scene, ground, point, heading)
                 weight, into = weight * reflectance, found.reflected[kind, look]
                 if weight == 0:

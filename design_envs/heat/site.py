@@ -4,7 +4,7 @@ import numpy as np
 
 from design_envs.weather import Weather, read_weather
 from design_envs.weather.climate import STEFAN_BOLTZMANN, ZERO_CELSIUS
-from design_envs.weather.perez import Sky
+from design_envs.weather.sky import Sky
 
 AIR_SPECIFIC_HEAT, AIR_GAS_CONSTANT = 1006.0, 287.05  # J/kgK
 # For a climate that was made without them.

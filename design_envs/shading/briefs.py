@@ -29,15 +29,11 @@ class Briefs(NamedTuple):
 
 def scale_of(factors: Factors) -> Scale:
     """The range of each objective over all designs."""
-    sun = (
-        factors.gain[:, None, :, None]
-        * np.stack([factors.solar.max((0, 2)), factors.solar.min((0, 2))], 1)[:, None, None]
-    )
-    heat = factors.conduction[..., None] + sun + factors.rttv
+    least, greatest = factors.heat_range()
     prices = np.array([factors.facade_price.max(), factors.facade_price.min()])
     cost = factors.facade_area[:, None] * prices + factors.slab_cost[:, None]
-    worst = np.array([heat.max(), cost.max(), factors.daylight.min()])
-    span = np.array([heat.min(), cost.min(), factors.daylight.max()]) - worst
+    worst = np.array([greatest, cost.max(), factors.daylight.min()])
+    span = np.array([least, cost.min(), factors.daylight.max()]) - worst
     return Scale(worst, 1 / np.where(span == 0, [-1.0, -1.0, 1.0], span))
 
 

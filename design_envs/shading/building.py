@@ -43,10 +43,10 @@ class Design(NamedTuple):
 class Figures(NamedTuple):
     """The three objectives, then features. Each is a number for one design, and an array for a batch."""
 
-    thermal_transfer: Any  # ETTV + RTTV in W/m²; with weather, the yearly load of walls and roof in kWh/m²
+    thermal_transfer: Any  # ETTV + RTTV in W/m²; with weather, the yearly load in kWh/m² of floor
     cost: Any
     daylight: Any  # the share of the floor that reaches the target
-    ettv: Any  # the walls' part of it
+    ettv: Any  # the walls' part of it; with weather, all of it
     shape_factor: Any  # the area of walls, roofs, soffits and ground floor over the volume, in 1/m
     window_to_wall_ratio: Any
     supported: Any
@@ -59,7 +59,7 @@ class Building:
     """The design space of the self-shading building.
 
     `changes` replaces dimensions or materials: a dict, or the path of a TOML file like `data/building.toml`.
-    With `weather`, a built-in climate or an EPW file, the yearly envelope load takes the place of ETTV.
+    With `weather`, a built-in climate or an EPW file, the yearly load takes the place of ETTV.
     Methods take one design or a batch, as `Design`s or as rows of genes. A gene is the place of a value
     in its list of `choices`, in the order of `GENE_NAMES`.
     """
@@ -83,18 +83,21 @@ class Building:
 
     @functools.cached_property
     def factors(self) -> Factors:
-        """The tables behind `evaluate`. New dimensions or transmittances cast their rays once, here."""
+        """The tables behind `evaluate`. New dimensions, glass or weather are computed once, here."""
         given = self.assumptions
         if self.climate is None:
-            solar = tables.solar_table(given)
-        else:
-            solar = yearly.solar_table(tables.response_table(given), self.climate, given)
-        return factors_of(given, solar, tables.daylight_table(given), self.climate)
+            return factors_of(given, tables.solar_table(given), tables.daylight_table(given))
+        return factors_of(given, tables.load_table(given, self.climate), tables.daylight_table(given), True)
 
-    @functools.cached_property
+    @property
     def roof_heat(self) -> float:
-        """The roof's part of the thermal transfer, which is the same for every design."""
-        return factors_of(self.assumptions, np.empty(0), np.empty(0), self.climate).rttv
+        """The roof's part of the code's thermal transfer, which is the same for every design."""
+        return self.assumptions.rttv if self.climate is None else 0.0
+
+    @property
+    def revision(self) -> int:
+        """That of the results of the building's tasks. Those in a climate are at their second."""
+        return 1 if self.climate is None else 2
 
     @property
     def heat_unit(self) -> str:
@@ -222,14 +225,15 @@ class Building:
         glazing = given.glazings[_place_of_name(design.glazing, given.glazings, "glazing")]
         only = dataclasses.replace(given, window_heights=(height,), walls=(wall,), glazings=(glazing,))
         if self.climate is None:
-            sun = physics.solar_factors(form, height, [rotation], given)
+            heat = np.full((forms.FORMS, 1, 1), physics.solar_factors(form, height, [rotation], given))
         else:
-            sun = yearly.solar_factor(form, height, rotation, self.climate, given)
-        solar = np.full((forms.FORMS, 1, 1), sun)
+            heat = np.full(
+                (forms.FORMS, 1, 1, 1, 1), yearly.one_load(form, height, rotation, self.climate, only)
+            )
         light = np.full((forms.FORMS, 1, 1), physics.daylight(form, height, glazing.transmittance, given))
         figures = np.empty((1, 3))
         look_up(
-            factors_of(only, solar, light, self.climate),
+            factors_of(only, heat, light, self.climate is not None),
             self.sizes,
             np.pad(forms.DIGITS[form], (0, 4))[None],
             figures,

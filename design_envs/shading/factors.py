@@ -1,4 +1,4 @@
-"""Heat and cost are linear in the materials, so a few small tables give the figures of every design."""
+"""The code's heat and the cost are linear in the materials, so a few small tables give every design."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,6 @@ from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined, kernel
 from design_envs.shading.assumptions import Assumptions
 from design_envs.shading.forms import ROOFS, SOFFITS, WALLS
-from design_envs.weather import Climate
-from design_envs.weather.envelope import GAIN_PER_SHADING_COEFFICIENT, seasons_of
 
 
 class Factors(NamedTuple):
@@ -23,34 +21,47 @@ class Factors(NamedTuple):
     facade_price: Floats  # h, w, g
     slab_cost: Floats  # f
     daylight: Floats  # f, h, g
+    loads: (
+        Floats  # by the design's number. In a climate it takes the place of the first four; else it is empty
+    )
+
+    def coolest_rotations(self) -> Ints:
+        """By form, window height, wall and glazing."""
+        shape = len(self.solar), *self.conduction.shape
+        if len(self.loads):
+            return np.asarray(self.loads.reshape(*shape, -1).argmin(axis=-1))
+        return np.broadcast_to(self.solar.argmin(axis=2)[..., None, None], shape)
+
+    def heat_range(self) -> tuple[float, float]:
+        """The least and the greatest thermal transfer of any design."""
+        heat = self.loads
+        if not len(heat):
+            ends = np.stack([self.solar.max((0, 2)), self.solar.min((0, 2))], 1)[:, None, None]
+            heat = self.conduction[..., None] + self.gain[:, None, :, None] * ends + self.rttv
+        return float(heat.min()), float(heat.max())
 
 
-def factors_of(
-    assumptions: Assumptions, solar: Floats, daylight: Floats, climate: Climate | None = None
-) -> Factors:
+def factors_of(assumptions: Assumptions, heat: Floats, daylight: Floats, simulated: bool = False) -> Factors:
     """Join the materials to the two tables that come from rays.
 
-    Heat follows Singapore's code or, in a `climate`, is the yearly envelope load, which has the same terms.
+    `heat` is the solar table of Singapore's code or, if `simulated`, the table of yearly loads.
     """
-    through_wall, through_glass, by_sun, roof = 12.0, 3.4, 211.0, assumptions.rttv
-    if climate is not None:
-        through_wall = through_glass = degrees = seasons_of(climate).degrees
-        by_sun, roof = GAIN_PER_SHADING_COEFFICIENT, degrees * assumptions.roof_u_value
     glazed = np.array(assumptions.window_heights)[:, None, None] / assumptions.storey_height
     wall_u, wall_price = np.array([(wall.u_value, wall.cost) for wall in assumptions.walls]).T[..., None]
     glass_u, coefficient, glass_price = np.array(
         [(glazing.u_value, glazing.shading_coefficient, glazing.cost) for glazing in assumptions.glazings]
     ).T
     return Factors(
-        conduction=through_wall * (1 - glazed) * wall_u + through_glass * glazed * glass_u,
-        gain=by_sun * glazed[:, 0] * coefficient,
-        solar=np.ascontiguousarray(solar),
-        rttv=roof,
+        conduction=12.0 * (1 - glazed) * wall_u + 3.4 * glazed * glass_u,
+        gain=211.0 * glazed[:, 0] * coefficient,
+        solar=np.zeros(heat.shape[:2] + heat.shape[4:]) if simulated else np.ascontiguousarray(heat),
+        rttv=0.0 if simulated else assumptions.rttv,
         facade_area=np.asarray(WALLS * assumptions.cell_size * assumptions.storey_height),
         facade_price=(1 - glazed) * wall_price + glazed * glass_price,
         slab_cost=assumptions.cell_size**2
         * (ROOFS * assumptions.roof_cost + SOFFITS * assumptions.soffit_cost),
         daylight=np.ascontiguousarray(daylight),
+        loads=np.ascontiguousarray(heat).ravel() if simulated else np.empty(0),
     )
 
 
@@ -58,9 +69,14 @@ def factors_of(
 def performance(
     factors: Factors, form: int, height: int, wall: int, glazing: int, rotation: int
 ) -> tuple[float, float, float]:
-    """Thermal transfer (ETTV + RTTV), cost and daylight."""
-    sun = factors.gain[height, glazing] * factors.solar[form, height, rotation]
-    heat = factors.conduction[height, wall, glazing] + sun + factors.rttv
+    """Thermal transfer (ETTV + RTTV, or the yearly load), cost and daylight."""
+    if len(factors.loads):
+        heights, walls, glazings = factors.conduction.shape
+        materials = ((form * heights + height) * walls + wall) * glazings + glazing
+        heat = factors.loads[materials * factors.solar.shape[2] + rotation]
+    else:
+        sun = factors.gain[height, glazing] * factors.solar[form, height, rotation]
+        heat = factors.conduction[height, wall, glazing] + sun + factors.rttv
     cost = factors.facade_area[form] * factors.facade_price[height, wall, glazing] + factors.slab_cost[form]
     return heat, cost, factors.daylight[form, height, glazing]
 

@@ -61,8 +61,7 @@ def true_front(building: Building) -> Front:
     # Turning a building changes its heat alone, so only its coolest rotation can be on the front.
     half = [forms.COLUMNS // 2, *building.sizes[1:ROTATION].tolist(), 1]
     genes = np.indices(half).reshape(len(half), -1).T.copy()
-    coolest = building.factors.solar[: forms.FORMS // 2].argmin(axis=2).ravel()
-    genes[:, ROTATION] = np.repeat(coolest, len(genes) // len(coolest))
+    genes[:, ROTATION] = building.factors.coolest_rotations()[: forms.FORMS // 2].ravel()
     genes = genes[non_dominated(building.objectives(genes) * SIGNS, ties=True)]
 
     turns = np.repeat(genes[:, None], building.sizes[ROTATION], axis=1)

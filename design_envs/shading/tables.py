@@ -1,29 +1,25 @@
-"""Tables of the two figures that need rays, for every form. The default ones ship; others are cached.
+"""Tables of the figures that need rays, for every form. The default ones ship; others are cached.
 
 `python -m design_envs.shading` makes the shipped ones again.
 """
 
-import contextlib
 import functools
-import hashlib
-import io
-import os
 import sys
-import zipfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from design_envs._support.files import ZIP_FAULTS, replacing
+from design_envs import heat
 from design_envs._support.progress import progress_bars
+from design_envs._support.table_cache import cached, read_table, table_name, write_table
 from design_envs._support.threads import in_threads
 from design_envs.core.arrays import Floats, Ints
 from design_envs.shading import yearly
 from design_envs.shading.assumptions import DATA, Assumptions, read_assumptions
 from design_envs.shading.forms import FORMS, MIRROR_CLASS, TWIN
 from design_envs.shading.physics import daylight, solar_factors
+from design_envs.weather import Climate
 
 # Part of each table's name. Raise it when the physics changes, so that no cache outlives its code.
 VERSION = 1
@@ -39,15 +35,18 @@ def daylight_table(assumptions: Assumptions) -> Floats:
     return _stored(_daylight_name(assumptions), lambda: compute_daylight(assumptions))
 
 
-def response_table(assumptions: Assumptions) -> Floats:
-    """The `yearly.response` of half of the forms, by window height. It serves every climate."""
-    heights = assumptions.window_heights
+def load_table(assumptions: Assumptions, climate: Climate) -> Floats:
+    """The yearly load in kWh/m² of floor, by form, window height, wall, glazing and rotation."""
+    given = assumptions
 
     def compute() -> Floats:
-        sky = functools.partial(yearly.response, assumptions=assumptions)
-        return _each_form(sky, np.arange(yearly.HALF), heights, "Sky on each form")
+        loads = yearly.Simulator(climate, given, given.bearings).loads
+        return _each_form(loads, np.arange(yearly.HALF), given.window_heights, "Heat in each form")
 
-    return _stored(_name("response", assumptions.cell_size, assumptions.storey_height, heights), compute)
+    geometry = given.cell_size, given.storey_height, given.window_heights, given.rotations, given.reflectances
+    walls, glass = [wall.u_value for wall in given.walls], list(map(yearly.glass_of, given.glazings))
+    name = table_name("loads", heat.REVISION, climate.digest(), geometry, walls, glass, given.roof_u_value)
+    return yearly.with_twins(cached(name, compute))
 
 
 def compute_solar(assumptions: Assumptions) -> Floats:
@@ -72,48 +71,22 @@ def compute_daylight(assumptions: Assumptions) -> Floats:
     return np.asarray(_each_form(shares, forms, assumptions.window_heights, "Daylight in each form")[places])
 
 
-def cache_folder() -> Path:
-    """Where the tables of other buildings are kept: `DESIGN_ENVS_CACHE`, or else the user's cache folder."""
-    import platformdirs
-
-    return Path(os.environ.get("DESIGN_ENVS_CACHE") or platformdirs.user_cache_dir("design-envs"))
-
-
 def _solar_name(given: Assumptions) -> str:
-    return _name("solar", given.cell_size, given.storey_height, given.window_heights, given.rotations)
+    return table_name(
+        "solar", VERSION, given.cell_size, given.storey_height, given.window_heights, given.rotations
+    )
 
 
 def _daylight_name(given: Assumptions) -> str:
     geometry = given.cell_size, given.storey_height, given.window_heights, given.sensor_height
     clarity = [glazing.transmittance for glazing in given.glazings]
-    return _name("daylight", geometry, clarity, given.reflectances, given.sky_lux, given.target_lux)
-
-
-def _name(kind: str, *inputs: object) -> str:
-    return f"{kind}-v{VERSION}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}.npz"
+    return table_name(
+        "daylight", VERSION, geometry, clarity, given.reflectances, given.sky_lux, given.target_lux
+    )
 
 
 def _stored(name: str, compute: Callable[[], Floats]) -> Floats:
-    if (DATA / name).is_file():
-        return _read(DATA / name)
-    with contextlib.suppress(OSError, *ZIP_FAULTS):
-        return _read(cache_folder() / name)
-    table = compute()
-    with contextlib.suppress(OSError):
-        _write(cache_folder() / name, table)
-    return table
-
-
-def _read(path: Path) -> Floats:
-    with zipfile.ZipFile(path) as archive:
-        # Read whole, so that its CRC is checked.
-        table: Floats = np.load(io.BytesIO(archive.read("table.npy")))
-    return table
-
-
-def _write(path: Path, table: Floats) -> None:
-    with replacing(path, cache=True) as scratch:
-        np.savez(scratch, table=table)
+    return read_table(DATA / name) if (DATA / name).is_file() else cached(name, compute)
 
 
 def _each_form(
@@ -134,4 +107,4 @@ def remake_shipped_tables() -> None:
     for stale in DATA.glob("*.npz"):
         stale.unlink()
     for file_name, values in fresh.items():
-        _write(DATA / file_name, values)
+        write_table(DATA / file_name, values)

@@ -1,4 +1,4 @@
-"""Real weather: built-in climates, EPW files, the sky that they make, and the yearly envelope load."""
+"""Real weather: built-in climates, EPW files, and the sky that they make."""
 
 from design_envs.weather.climate import BUILT_IN, Climate, Weather
 from design_envs.weather.reading import read_weather

@@ -1,5 +1,6 @@
 """A year of hourly weather at one place."""
 
+import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -47,6 +48,13 @@ class Climate(NamedTuple):
     wind_speed: Floats | None = None
     elevation: float = 0.0
     time_zone: float = 0.0
+
+    def digest(self) -> str:
+        """A hash of all its numbers, under which results for this weather can be kept."""
+        numbers = (field for field in self._replace(filled=0) if not isinstance(field, str | tuple))
+        return hashlib.sha256(
+            np.hstack([np.ravel(np.asarray(field, float)) for field in numbers])
+        ).hexdigest()
 
     def mirrored(self) -> "Climate":
         """Move the weather across the equator.

@@ -1,53 +1,89 @@
-"""A year's sun, sky and ground, as the energy that comes from each direction of a grid.
+"""Each hour's sunshine, as a beam, an even sky and a band along the horizon.
 
-The sky is that of Hay and Davies: the clearer the hour, the more of its diffuse light comes from around
-the sun, and the rest comes evenly from everywhere. The ground is evenly lit. What a surface gets in a
-year is then this energy times its response to each direction, which no climate changes.
+The sky is that of Perez, Ineichen, Seals, Michalsky and Stewart (1990). Its bright part around the sun counts
+as beam. A surface gets these three times its response to each direction, which no climate changes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from design_envs.core.arrays import Floats
+from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.weather.climate import HOURS, Climate
 
-GROUND_REFLECTANCE = 0.2
+STEP = 6  # degrees
+BEARINGS, ALTITUDES = 360 // STEP, 90 // STEP + 1
 SOLAR_CONSTANT = 1366.1
-_LOWEST_SUN = np.sin(np.radians(1))
+
+# The upper ends of the bins of clearness. For each bin, the circumsolar and then the horizon's brightening,
+# each as a constant, a factor of the sky's brightness, and a factor of the zenith angle.
+_CLEARNESS = (1.065, 1.23, 1.5, 1.95, 2.8, 4.5, 6.2)
+_BRIGHTENING = np.array(
+    [
+        [-0.008, 0.588, -0.062, -0.060, 0.072, -0.022],
+        [0.130, 0.683, -0.151, -0.019, 0.066, -0.029],
+        [0.330, 0.487, -0.221, 0.055, -0.064, -0.026],
+        [0.568, 0.187, -0.295, 0.109, -0.152, -0.014],
+        [0.873, -0.392, -0.362, 0.226, -0.462, 0.001],
+        [1.132, -1.237, -0.412, 0.288, -0.823, 0.056],
+        [1.060, -1.600, -0.359, 0.264, -1.127, 0.131],
+        [0.678, -0.327, -0.250, 0.156, -1.377, 0.251],
+    ]
+)
+
+_BEARING, _ALTITUDE = np.radians(np.mgrid[0:360:STEP, 0 : 90 + STEP : STEP]).reshape(2, -1)
+_LEVEL, _UP = np.cos(_ALTITUDE), np.sin(_ALTITUDE).clip(1e-4)
+# Unit vectors to the sky, by bearing (clockwise from y) and then altitude.
+DIRECTIONS = np.column_stack([_LEVEL * np.sin(_BEARING), _LEVEL * np.cos(_BEARING), _UP])
+# The beams from `DIRECTIONS` that make an even sky of 1 W/m² on the level, and a horizon of 1 on a wall.
+EVEN = _LEVEL * np.where(_ALTITUDE == 0, 0.5, 1) / (_LEVEL @ _UP)
+HORIZON = (_ALTITUDE == 0) / DIRECTIONS[::ALTITUDES, 1].clip(0).sum()
 
 
-def directions(step: int) -> Floats:
-    """Unit vectors every `step` degrees, by bearing (clockwise from y) and altitude (from straight down)."""
-    bearing, altitude = np.radians(np.mgrid[0:360:step, -90 : 90 + step : step])
-    level = np.cos(altitude)
-    return np.stack([level * np.sin(bearing), level * np.cos(bearing), np.sin(altitude)], axis=-1)
+class Sky(NamedTuple):
+    """Arrays with an entry for each hour."""
 
+    beam: Floats  # W/m², facing the sun
+    even: Floats  # W/m², on the level
+    horizon: Floats  # W/m², on a wall; below 0 where the horizon is darker than the rest
+    bearing: Floats  # of the sun, in degrees clockwise from north
+    altitude: Floats  # in degrees; a sun that shines in the hour of its rising or setting is at 0 or above
 
-def beam_and_sky(climate: Climate) -> tuple[Floats, Floats]:
-    """Each hour's W/m²: from the sun's direction, measured facing it, and from the even sky, on the level."""
-    above_air = SOLAR_CONSTANT * (1 + 0.033 * np.cos(2 * np.pi * np.arange(HOURS) / HOURS))
-    around_sun = climate.diffuse_horizontal * (climate.direct_normal / above_air).clip(max=1)
-    beam = climate.direct_normal + around_sun / climate.sun[:, 2].clip(_LOWEST_SUN)
-    return beam, climate.diffuse_horizontal - around_sun
+    @staticmethod
+    def of(climate: Climate) -> "Sky":
+        east, north, up = climate.sun.T
+        direct, diffuse, up = climate.direct_normal, climate.diffuse_horizontal, up.clip(0, 1)
+        zenith = np.arccos(up)
+        above_air = SOLAR_CONSTANT * (1 + 0.033 * np.cos(2 * np.pi * np.arange(HOURS) / HOURS))
+        air_mass = 1 / (up + 0.50572 * (96.07995 - np.degrees(zenith)) ** -1.6364)  # Kasten and Young's
+        clearness = 1 + direct / diffuse.clip(1e-6) / (1 + 1.041 * zenith**3)
+        factors = _BRIGHTENING[np.digitize(clearness, _CLEARNESS)].T.reshape(2, 3, HOURS)
+        around_sun, horizon = (
+            factors[:, 0] + factors[:, 1] * diffuse * air_mass / above_air + factors[:, 2] * zenith
+        )
+        around_sun = diffuse * around_sun.clip(0, 1) * (up > 0)
+        beam = direct + around_sun / up.clip(np.cos(np.radians(85)))
+        bearing = np.degrees(np.arctan2(east, north))
+        return Sky(beam, diffuse - around_sun, diffuse * horizon * (up > 0), bearing, 90 - np.degrees(zenith))
 
+    def spread(self, rotation: float) -> tuple[Ints, Array]:
+        """For each hour, the four `DIRECTIONS` around the sun, and the part of its beam that each takes.
 
-def exposure(climate: Climate, weights: Floats, rotation: float, step: int) -> Floats:
-    """kWh/m² from each of `directions(step)`, in a scene turned `rotation` degrees clockwise.
+        They are those of a scene that is turned `rotation` degrees clockwise.
+        """
+        bearing, altitude = (self.bearing - rotation % 360 + 720) / STEP, self.altitude * ((1 - 1e-9) / STEP)
+        left, low = bearing.astype(np.int64), altitude.astype(np.int64)
+        onward, upward = bearing - left, self.beam * (altitude - low)
+        first, second = left % BEARINGS * ALTITUDES + low, (left + 1) % BEARINGS * ALTITUDES + low
+        lower, back = self.beam - upward, 1 - onward
+        beams = [back * lower, back * upward, onward * lower, onward * upward]
+        return np.array([first, first + 1, second, second + 1]), np.array(beams, np.float32)
 
-    Each hour counts as often as its entry in `weights` says.
-    """
-    bearings, altitudes = 360 // step, 180 // step + 1
-    beam, sky = beam_and_sky(climate)
-    east, north, up = climate.sun.T
-    around, onward = np.divmod((np.degrees(np.arctan2(east, north)) - rotation) / step, 1)
-    above, upward = np.divmod((90 + np.degrees(np.arcsin(up.clip(0, 1 - 1e-12)))) / step, 1)
-    energy = np.zeros((bearings, altitudes))
-    for turn, turn_share in enumerate((1 - onward, onward)):
-        for rise, rise_share in enumerate((1 - upward, upward)):
-            nearby = (around.astype(int) + turn) % bearings, above.astype(int) + rise
-            np.add.at(energy, nearby, weights * beam * turn_share * rise_share)
-
-    altitude = np.linspace(-np.pi / 2, np.pi / 2, altitudes)
-    ground = GROUND_REFLECTANCE * climate.global_horizontal @ weights
-    radiance = np.interp(altitude, [-1e-6, 1e-6], [ground, sky @ weights]) / np.pi
-    energy += radiance * np.cos(altitude) * np.radians(step) ** 2
-    return energy / 1000
+    def energy(self, rotation: float, weights: Floats | float = 1.0) -> Floats:
+        """The year's kWh/m² from each of `DIRECTIONS`. Each hour counts as often as its weight says."""
+        nearby, beams = self.spread(rotation)
+        energy = np.bincount(nearby.ravel(), (beams * weights).ravel(), len(DIRECTIONS))
+        return (
+            np.asarray(energy + EVEN * np.sum(self.even * weights) + HORIZON * np.sum(self.horizon * weights))
+            / 1000
+        )

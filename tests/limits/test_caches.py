@@ -151,7 +151,7 @@ print(flush=True), sys.stdin.read()
 assert poly.poly(5) == 82 and poly.poly(0.5) == 7.75
 right = numpy.arange(50_000.0)
 for _ in range(100):
-    tables._write(tables.cache_folder() / "table.npz", right)
+    table_cache.write_table(table_cache.cache_folder() / "table.npz", right)
     assert (tables._stored("table.npz", None) == right).all()
 """
     start = {

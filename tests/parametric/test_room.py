@@ -7,10 +7,10 @@ from design_agents.search import optimize
 from design_benchmarks.parametric import accuracy
 from design_envs.core.chance import new_stream
 from design_envs.parametric import load_problem
-from design_envs.parametric.room import HIGH, LOW, NAMES, Room, geometry, tables
+from design_envs.parametric.room import HIGH, LOW, NAMES, Room, load_fit, sunshine, tables
 from design_envs.parametric.room.briefs import best_known, make_briefs
-from design_envs.shading import Building, Design, yearly
-from design_envs.weather import BUILT_IN, read_weather, sky
+from design_envs.weather import BUILT_IN, read_weather
+from design_envs.weather.sky import Sky
 
 DESIGNS = np.random.default_rng(1).uniform(LOW, HIGH, (50, 12))
 
@@ -29,7 +29,9 @@ def test_shaded_windows_and_daylight_agree_with_radiance():
 
 def test_the_shipped_tables_are_what_rays_give():
     node = tables.nodes()[137]
-    assert_allclose(tables.shipped().sun[137], tables.sun_response(*node), atol=2e-3)
+    stored = np.tensordot(sunshine.scores()[137], sunshine.patterns(0), 1)[:, :2, sunshine.LOOKS[0]]
+    energy = Sky.of(read_weather("miami")).energy(0)
+    assert_allclose(stored @ energy, sunshine.traced(node) @ energy, rtol=0.01)
     assert_allclose(tables.shipped().lux[137], tables.traced_lux(np.pad(node, (0, 9))), rtol=5e-3, atol=4)
 
 
@@ -38,12 +40,45 @@ def test_turning_the_room_and_its_design_together_changes_nothing():
     assert_allclose(turned, Room(rotation=10).evaluate(DESIGNS), rtol=1e-4)
 
 
-def test_cost_and_the_load_without_sun_follow_from_areas():
-    dark = read_weather("miami")._replace(temperature=np.zeros(8760))
-    dark = dark._replace(**dict.fromkeys(dark._fields[3:6], np.zeros(8760)))
-    figures, glass = Room(dark).evaluate([4, 1, 0.5] * 4), 16 * 1.8
-    conductance = glass * geometry.GLASS_U + (102.4 - glass) * geometry.WALL_U + 64 * geometry.ROOF_U
-    assert (figures.heating, figures.cooling) == pytest.approx((conductance * 20 * 8.76 / 64, 0), rel=1e-5)
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_shipped_fits_are_what_the_simulation_gives(name, monkeypatch):
+    shipped = Room(name, 30).evaluate(DESIGNS)
+    monkeypatch.setattr(load_fit, "_shipped", dict)
+    monkeypatch.setattr(load_fit, "cached", lambda name, compute: compute())
+    assert_allclose(Room(name, 30).evaluate(DESIGNS), shipped, atol=0.05)
+
+
+def mild():
+    """Small loads are the hardest to fit."""
+    climate = read_weather("greensboro")
+    return climate._replace(temperature=14 + (climate.temperature - 14) / 3, infrared=None)
+
+
+@pytest.mark.parametrize(("weather", "rotation"), [*zip(BUILT_IN, (0, -45, 105), strict=True), (mild(), 17)])
+def test_the_fit_is_within_1_percent_of_the_simulation_also_at_optima(weather, rotation):
+    room, random = Room(weather, rotation), np.random.default_rng(2)
+    tastes = [np.array([1.0, 0, 0]), *random.dirichlet([1, 1, 1], 5)]
+    optima = [best_known(make_briefs([room], taste), 0, 2, new_stream(0))[1] for taste in tastes]
+    designs = LOW + (HIGH - LOW) * np.vstack(
+        [optima, random.random((12, 12)), random.integers(2, size=(12, 12))]
+    )
+    fitted, simulated = room.evaluate(designs), room.simulate(designs)
+    assert_allclose(fitted.load, simulated.load, rtol=0.01)
+    assert (abs(fitted.heating - simulated.heating) < 0.01 * simulated.load).all()
+    assert room.fit.extremes[0] == pytest.approx(fitted.load[0], rel=0.003)
+    assert fitted.load.max() <= room.fit.extremes[1] * 1.001
+
+
+def test_edited_weather_gets_a_fit_of_its_own_even_without_sun():
+    dark = read_weather("miami")._replace(**dict.fromkeys(read_weather("miami")._fields[2:6], np.zeros(8760)))
+    assert Room(dark).evaluate(DESIGNS[0]).load == pytest.approx(
+        Room(dark).simulate(DESIGNS[0]).load, rel=0.01
+    )
+    assert Room(dark).evaluate(DESIGNS[0]).cooling < 0.1 < Room("miami").evaluate(DESIGNS[0]).cooling
+
+
+def test_cost_follows_from_areas():
+    figures, glass = Room().evaluate([4, 1, 0.5] * 4), 16 * 1.8
     assert figures.cost == pytest.approx(glass * 250 + (102.4 - glass) * 160 + 64 * 120 + 4 * 5.8 * 30)
 
 
@@ -80,16 +115,3 @@ def test_a_design_out_of_range_is_refused():
         Room().evaluate([2, 2, 0] * 4)
     with pytest.raises(ValueError, match="not nan"):
         Room().evaluate([2, np.nan, 0] * 4)
-
-
-def test_the_building_takes_weather(tmp_path, monkeypatch):
-    monkeypatch.setenv("DESIGN_ENVS_CACHE", str(tmp_path))
-    hot, cold = (Building({"window_heights": [2.4]}, name) for name in ("miami", "sand-point"))
-    clear, dark = (Design(2, "101001", 2.4, "brick", g, 30) for g in ("double low-e", "double reflective"))
-    assert hot.evaluate(dark).thermal_transfer < hot.evaluate(clear).thermal_transfer
-    assert cold.evaluate(clear).thermal_transfer < cold.evaluate(dark).thermal_transfer
-    assert hot.simulate(clear) == pytest.approx(hot.evaluate(clear))
-    # One straight bar has windows on both long sides and both ends, and hardly shades them.
-    energy = sky.exposure(hot.climate, np.ones(8760), 0, yearly.SKY_STEP).ravel()
-    open_walls = Room("miami").irradiation(LOW)
-    assert 0.75 < yearly.response(0, 2.4, hot.assumptions) @ energy / open_walls.mean() < 1

@@ -7,8 +7,8 @@ import numpy as np
 from design_agents.agent import Env
 from design_agents.specialist import Specialist
 from design_envs.core.arrays import Array, Bools, Floats
-from design_envs.parametric.room.briefs import PARAMETERS, ROTATIONS
-from design_envs.parametric.room.geometry import HIGH, LOW, NAMES
+from design_envs.parametric.room.briefs import PARAMETERS
+from design_envs.parametric.room.geometry import HIGH, LOW, NAMES, ROTATIONS
 from design_envs.parametric.tasks.parametric import ENUMERATED_BATCHED, Parametric
 from design_envs.parametric.tasks.shaded_room import ShadedRoom
 from design_envs.pareto import non_dominated

@@ -13,16 +13,21 @@ from design_benchmarks.simulators.radiance import radiance_illuminance, radiance
 from design_benchmarks.terminal import show
 from design_envs._support.extras import require
 from design_envs.core.arrays import Floats
-from design_envs.light import fibonacci_lattice, turned
+from design_envs.heat.shadows import exposure
+from design_envs.heat.zone import GLASS
+from design_envs.light import Face, Rectangle, fibonacci_lattice, turned
 from design_envs.parametric.room import HIGH, LOW, Room, faces, geometry
-from design_envs.weather import BUILT_IN, sky
+from design_envs.parametric.room.sunshine import LOOKS
+from design_envs.weather import BUILT_IN
+from design_envs.weather.sky import DIRECTIONS, HORIZON, Sky
 
 FLOOR_POINTS = 233
+GROUND = Face(Rectangle((-300, -300, -0.01), (300, 300, -0.01)), 1, 0.2, 0.0)
 SUN_CELL = 0.08  # the hours whose suns share a cell of about 4.5° are one source
 
 
 def unshaded_error(room: Room) -> float:
-    """The largest relative difference from pvlib, with the same sky, over the four windows."""
+    """The largest relative difference from pvlib, in the sun and sky on the four windows."""
     require("pvlib", "weather", "The comparison with pvlib")
     import pvlib
 
@@ -33,25 +38,29 @@ def unshaded_error(room: Room) -> float:
     above_air = pvlib.irradiance.get_extra_radiation(np.arange(len(up)) // 24 + 1)
     theirs = [
         pvlib.irradiance.get_total_irradiance(
-            90, room.rotation + 90 * side, *sun, *hours, above_air, albedo=0.2, model="haydavies"
-        )["poa_global"].sum()
+            90, room.rotation + 90 * side, *sun, *hours, above_air, albedo=0, model="perez"
+        )["poa_global"]
         for side in range(4)
     ]
-    return float(abs(1000 * room.irradiation(LOW) / theirs - 1).max())
+    direct = exposure(faces(LOW), 0.0).direct[GLASS, list(LOOKS)] / (LOW[0] * geometry.WINDOW_HEIGHT)
+    ours = 1000 * direct @ Sky.of(climate).energy(room.rotation)
+    return float(abs(ours / np.nansum(theirs, axis=1) - 1).max())
 
 
 def shaded_errors(room: Room, design: Floats) -> Floats:
     """The relative difference of each window's yearly irradiation from Radiance's."""
-    climate = room.climate
-    beam, even = sky.beam_and_sky(climate)
-    suns = turned(climate.sun[beam > 0], room.rotation)
+    climate, sky = room.climate, Sky.of(room.climate)
+    beam, band = sky.beam[sky.beam > 0], HORIZON > 0
+    suns = turned(climate.sun[sky.beam > 0].clip([-1, -1, 0.02]), room.rotation)
     cells = np.unique(np.rint(suns / SUN_CELL), axis=0, return_inverse=True)[1].ravel()
-    pooled = np.column_stack([np.bincount(cells, beam[beam > 0] * part) for part in suns.T]) / 1000
-    strength = np.linalg.norm(pooled, axis=1)
-    ground = sky.GROUND_REFLECTANCE * climate.global_horizontal.sum() / 1000
-    theirs = radiance_irradiation(
-        faces(design), pooled / strength[:, None], strength, even.sum() / 1000, ground, geometry.TRANSMITTANCE
-    )
+    pooled = np.column_stack([np.bincount(cells, beam * part) for part in suns.T])
+    # The bright band of the horizon is a ring of faint suns, just above it.
+    ring = (DIRECTIONS[band] + [0, 0, 0.02]) * (HORIZON[band] * sky.horizon.sum())[:, None]
+    sources = np.vstack([pooled, ring]) / 1000
+    strength = np.linalg.norm(sources, axis=1)
+    far_ground = GROUND.outer * climate.global_horizontal.sum() / 1000
+    light = sources / strength[:, None], strength, sky.even.sum() / 1000, far_ground
+    theirs = radiance_irradiation([*faces(design), GROUND], *light, geometry.TRANSMITTANCE)
     return np.asarray(room.irradiation(design) / theirs - 1)
 
 

@@ -1,6 +1,8 @@
 """Make the room's shipped tables again."""
 
-from design_envs.parametric.room.tables import remake_shipped_tables
+from design_envs.parametric.room import load_fit, sunshine, tables
 
 if __name__ == "__main__":
-    remake_shipped_tables()
+    tables.remake()
+    sunshine.remake()
+    load_fit.remake()

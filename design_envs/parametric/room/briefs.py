@@ -10,29 +10,27 @@ from design_envs.core.chance import below, new_streams, normal, uniform
 from design_envs.core.compiled import inlined, kernel, unlocked
 from design_envs.parametric.room.geometry import HIGH, LOW
 from design_envs.parametric.room.model import Room
-from design_envs.parametric.room.performance import Light, performance
+from design_envs.parametric.room.performance import Heat, Light, heat_tables, performance
 
-# The room is square, so these few turns make every orientation, and each side keeps its name.
-ROTATIONS = (-45.0, -30.0, -15.0, 0.0, 15.0, 30.0, 45.0)
 PARAMETERS = 12
 RESTARTS, TRIALS = 24, 5000
 
 
 class Briefs(NamedTuple):
     light: Light
-    loads: Array  # by site, side and node
+    heat: Heat
     scale: Scale
     weights: Floats  # by brief
     site: Ints  # by brief
 
 
 def scale_of(rooms: list[Room]) -> Scale:
-    """The range of each objective over all designs. Each side adds its own load, so the tables give it."""
-    loads = np.array([room.loads for room in rooms], float)
+    """The range of each objective over all designs."""
+    loads = np.array([room.fit.extremes for room in rooms])
     is_window = np.arange(PARAMETERS) % 3 == 0
     ends = rooms[0].evaluate([HIGH, LOW, np.where(is_window, LOW, HIGH), np.where(is_window, HIGH, LOW)])
-    worst = np.array([loads.max(axis=2).sum(axis=1).max(), ends.cost[0], ends.daylight[2]])
-    best = np.array([loads.min(axis=2).sum(axis=1).min(), ends.cost[1], ends.daylight[3]])
+    worst = np.array([loads.max(), ends.cost[0], ends.daylight[2]])
+    best = np.array([loads.min(), ends.cost[1], ends.daylight[3]])
     return Scale(worst, 1 / (best - worst))
 
 
@@ -41,8 +39,8 @@ def make_briefs(rooms: list[Room], weights: Floats | None = None) -> Briefs:
     count = N_BRIEFS if weights is None else 1
     drawn, site = np.empty((count, 3)), np.empty(count, np.int64)
     _draw(new_streams(range(2**41, 2**41 + count)), len(rooms), drawn, site)
-    loads = np.array([room.loads for room in rooms])
-    return Briefs(rooms[0].light, loads, scale_of(rooms), drawn if weights is None else weights[None], site)
+    heat = heat_tables([room.fit for room in rooms])
+    return Briefs(rooms[0].light, heat, scale_of(rooms), drawn if weights is None else weights[None], site)
 
 
 @kernel
@@ -55,7 +53,7 @@ def _draw(streams: Array, sites: int, weights: Floats, site: Ints) -> None:
 @inlined
 def appraisal(briefs: Briefs, brief: int, shares: Array) -> tuple[float, tuple[float, float, float]]:
     """A design's utility, and the three merits of which it is the weighted mean."""
-    merit = merits(briefs.scale, performance(briefs.light, briefs.loads[briefs.site[brief]], shares, None))
+    merit = merits(briefs.scale, performance(briefs.light, briefs.heat, briefs.site[brief], shares, None))
     weights = briefs.weights[brief]
     return weights[0] * merit[0] + weights[1] * merit[1] + weights[2] * merit[2], merit
 

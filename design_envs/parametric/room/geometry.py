@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from design_envs.core.arrays import Floats
-from design_envs.light import Face, Shoebox, Window, fibonacci_lattice
+from design_envs.light import Face, Glass, Shoebox, Window, fibonacci_lattice
 from design_envs.light.parts import SIDES
 
 WIDTH, HEIGHT, SILL, HEAD = 8.0, 3.2, 0.9, 2.7
@@ -14,9 +14,10 @@ PARTS = ("window", "overhang", "fin")
 NAMES = tuple(f"{side}_{part}" for side in SIDES for part in PARTS)
 # The width of a window, and the depths of its overhang and of its two fins.
 LOW, HIGH = np.tile([1.2, 0.0, 0.0], 4), np.tile([7.2, 1.5, 0.9], 4)
+# The room is square, so these few turns make every orientation, and each side keeps its name.
+ROTATIONS = (-45.0, -30.0, -15.0, 0.0, 15.0, 30.0, 45.0)
 
-WALL_U, ROOF_U, GLASS_U = 0.36, 0.25, 1.86  # W/m²K
-SHADING_COEFFICIENT, TRANSMITTANCE = 0.71, 0.73
+TRANSMITTANCE = Glass().transmittance
 WALL_COST, ROOF_COST, GLASS_COST, SHADE_COST = 160.0, 120.0, 250.0, 30.0  # a square metre
 
 SKY_LUX, TARGET_LUX, SENSOR_HEIGHT = 5000.0, 300.0, 0.8

@@ -6,74 +6,101 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from design_envs.core import checks
-from design_envs.core.arrays import Array, Floats
-from design_envs.parametric.room import geometry, tables
-from design_envs.parametric.room.geometry import FLOOR_AREA, HIGH, LOW, NAMES, SENSORS, WINDOW_HEIGHT
-from design_envs.parametric.room.performance import appraise, by_side, illuminances, light_tables
-from design_envs.weather import Weather, read_weather, sky
-from design_envs.weather.climate import HOURS
-from design_envs.weather.envelope import GAIN_PER_SHADING_COEFFICIENT, seasons_of
+from design_envs.core.arrays import Floats
+from design_envs.heat import Loads, simulate
+from design_envs.heat.zone import GLASS
+from design_envs.parametric.room import geometry, sunshine, tables
+from design_envs.parametric.room.geometry import HIGH, LOW, NAMES, SENSORS, WINDOW_HEIGHT
+from design_envs.parametric.room.load_fit import fit_of
+from design_envs.parametric.room.performance import appraise, by_side, heat_tables, illuminances, light_tables
+from design_envs.weather import Weather, read_weather
+from design_envs.weather.sky import Sky
 
 OBJECTIVES = {"load": "min", "cost": "min", "daylight": "max"}
+REVISION = 2  # of the results of the room's tasks
 
 
 class Figures(NamedTuple):
-    """Each is a number for one design, and an array for a batch."""
+    """A design's figures. Each is a number for one design, and an array for a batch.
 
-    load: Any  # heating and cooling through the envelope, in kWh a year for a square metre of floor
+    Attributes:
+        load: The year's sensible heating plus cooling, in kWh for a square metre of floor.
+        cost: That of the walls, roof, glass and shades.
+        daylight: The share of the floor with at least 300 lux under an overcast sky.
+        heating: The heating part of the load.
+        cooling: The cooling part of the load.
+    """
+
+    load: Any
     cost: Any
-    daylight: Any  # the share of the floor with at least 300 lux under an overcast sky
+    daylight: Any
     heating: Any
     cooling: Any
 
 
 class Room:
-    """The room in a climate, turned `rotation` degrees clockwise.
+    """The shaded room in a climate.
 
-    A design is twelve lengths in the order of `NAMES`, from `LOW` to `HIGH`. Methods take one or a batch.
+    A design is twelve lengths in metres, in the order of `NAMES`, from `LOW` to `HIGH`. Each method takes one
+    design or a batch.
+
+    Args:
+        weather: A built-in climate's name, the path of an EPW file, or a `Climate`.
+        rotation: Degrees clockwise by which the room is turned.
+
+    Example:
+        >>> round(Room("miami").evaluate([4.0, 1.0, 0.0] * 4).cost)
+        27136
     """
 
     def __init__(self, weather: Weather = "greensboro", rotation: float = 0.0) -> None:
         self.climate, self.rotation = read_weather(weather), checks.number("rotation", rotation)
         self.light = light_tables()
-        seasons, glass = seasons_of(self.climate), tables.nodes()[:, 0] * WINDOW_HEIGHT
-        # Each side carries a quarter of the roof.
-        conductance = (geometry.WIDTH * geometry.HEIGHT - glass) * geometry.WALL_U + glass * geometry.GLASS_U
-        conductance += FLOOR_AREA / 4 * geometry.ROOF_U
-        aperture = glass * geometry.SHADING_COEFFICIENT * GAIN_PER_SHADING_COEFFICIENT
-        heating = conductance * seasons.heating_degrees - aperture * self._sun(seasons.useful_sun)
-        cooling = conductance * seasons.cooling_degrees + aperture * self._sun(seasons.unwanted_sun)
-        self.loads: Array = ((heating + cooling) / FLOOR_AREA).astype(np.float32)
-        self._cooling: Array = (cooling / FLOOR_AREA).astype(np.float32)
+        self.fit = fit_of(self.climate, self.rotation)
+        self.heat = heat_tables([self.fit])
+        self._heating = heat_tables([self.fit], heating=True)
 
     def evaluate(self, designs: ArrayLike) -> Figures:
-        """The objectives, and the two parts of the load."""
+        """The figures from tables. The load is within 1% of that of `simulate`.
+
+        Args:
+            designs: Twelve lengths, or rows of them.
+
+        Returns:
+            The three objectives, and the two parts of the load.
+        """
         shares = self._shares(designs)
-        objectives = np.empty((len(shares), 3))
-        appraise(self.light, self.loads, shares, objectives)
-        cooling = by_side(self._cooling, shares).sum(axis=1)
-        columns = [*objectives.T, objectives[:, 0] - cooling, cooling]
+        load, cost, daylight, heating = figures = np.empty((4, len(shares)))
+        appraise(self.light, self.heat, self._heating, shares, figures)
+        heating = heating.clip(0, load)
+        columns = [load, cost, daylight, heating, load - heating]
         return Figures(*(column if np.ndim(designs) > 1 else column.item() for column in columns))
+
+    def simulate(self, designs: ArrayLike) -> Loads:
+        """Run the hourly heat balance, with no table.
+
+        Args:
+            designs: Twelve lengths, or rows of them.
+
+        Returns:
+            The hourly loads, with their yearly and monthly sums and their peaks.
+        """
+        rooms = [geometry.shoebox(LOW + (HIGH - LOW) * row, self.rotation) for row in self._shares(designs)]
+        return simulate(rooms if np.ndim(designs) > 1 else rooms[0], self.climate)
 
     def irradiation(self, designs: ArrayLike) -> Floats:
         """The year's kWh/m² on the outside of each of the four windows."""
-        table = self._sun(np.ones(HOURS)).astype(np.float32)
-        return by_side(table, self._shares(designs)).reshape(*np.shape(designs)[:-1], 4)
+        energy = Sky.of(self.climate).energy(self.rotation)
+        by_pattern = [
+            [sum(part)[GLASS].sum(axis=0) @ energy for part in sunshine.patterns(side)] for side in range(4)
+        ]
+        table = by_pattern @ sunshine.scores().T / (tables.nodes()[:, 0] * WINDOW_HEIGHT)
+        return by_side(table.astype(np.float32), self._shares(designs)).reshape(*np.shape(designs)[:-1], 4)
 
     def illuminance(self, designs: ArrayLike) -> Floats:
-        """The lux at each of `geometry.sensors()`."""
-        lux = illuminances(self.light, self.loads, self._shares(designs))
+        """The lux at each of `geometry.sensors()`, under an overcast sky."""
+        lux = illuminances(self.light, self.heat, self._shares(designs))
         return lux.reshape(*np.shape(designs)[:-1], SENSORS)
-
-    def _sun(self, weights: Floats) -> Floats:
-        """Weighted irradiation, by side and node."""
-        energy = sky.exposure(self.climate, weights, self.rotation, tables.SKY_STEP)
-        off_normal = np.arange(tables.BEARINGS)
-        facing = np.arange(4)[:, None] * len(energy) // 4
-        folded = energy[(facing + off_normal) % len(energy)] + energy[facing - off_normal]
-        folded[:, 0] /= 2
-        response = tables.shipped().sun
-        return np.asarray(folded.reshape(4, -1) @ response.reshape(len(response), -1).T)
 
     @staticmethod
     def _shares(designs: ArrayLike) -> Floats:

@@ -3,6 +3,8 @@ each from 0 to 1 of its parameter's range.
 """
 
 import functools
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from design_envs.core.compiled import inlined, kernel
 from design_envs.light.rays import aligned_zeros
 from design_envs.parametric.room import geometry
 from design_envs.parametric.room.geometry import HIGH, LOW, SENSORS, SENSORS_A_SIDE, TARGET_LUX, WINDOW_HEIGHT
+from design_envs.parametric.room.load_fit import DEGREE, POWERS, Fit
 from design_envs.parametric.room.tables import NODES, shipped
 
 # A sensor stands for the floor around it, over which the light varies by about this share of the target.
@@ -37,6 +40,10 @@ _MOVES = [
 ]
 _PATHS = np.cumsum(_MOVES, axis=1)
 
+_SIDE = 3 * math.prod(NODES)
+_TERM = np.full((DEGREE + 1,) * 3, -1)
+_TERM[tuple(POWERS.T)] = np.arange(len(POWERS))
+
 Single = np.float32
 Corners = tuple[tuple[int, int, int, int], tuple[Single, Single, Single, Single]]
 _vectorised = functools.partial(inlined, fastmath=True)
@@ -48,6 +55,20 @@ class Light(NamedTuple):
     escape: Array  # one `ROW`
 
 
+class Heat(NamedTuple):
+    """A row for each site."""
+
+    sums: Array  # flat: by side and node, the three sums of a `Fit`
+    quartic: Array  # a factor for each of `POWERS`
+
+
+def heat_tables(fits: Sequence[Fit], heating: bool = False) -> Heat:
+    """The fits of the load, or of its `heating` part, laid out for `performance`."""
+    sums = [fit.sums[..., [3 if heating else 0, 1, 2]].ravel() for fit in fits]
+    return Heat(np.array(sums, Single), np.array([fit.quartics[int(heating)] for fit in fits], Single))
+
+
+@functools.cache
 def light_tables() -> Light:
     """The shipped tables, laid out for `performance`."""
     tables = shipped()
@@ -133,10 +154,49 @@ def _escaping(light: Light, shares: Array, around: Corners, side: int, total: Si
 
 
 @_vectorised
-def performance(light: Light, loads: Array, shares: Array, lux: Array | None) -> tuple[float, float, float]:
-    """Load, cost and daylight. `loads` is by side and node. `lux`, if given, is filled too."""
+def _total(sums: Array, windows: Any, place: int) -> Single:
+    north, east = blend(sums, windows[0], 3, place), blend(sums, windows[1], 3, _SIDE + place)
+    south, west = blend(sums, windows[2], 3, 2 * _SIDE + place), blend(sums, windows[3], 3, 3 * _SIDE + place)
+    total: Single = north + east + south + west
+    return total
+
+
+@_vectorised
+def _horner(factors: Array, first: int, degree: int, x: Single) -> Single:
+    value: Single = factors[first + degree]
+    for power in range(degree - 1, -1, -1):
+        value = value * x + factors[first + power]
+    return value
+
+
+@_vectorised
+def _in_two(factors: Array, power: int, y: Single, z: Single) -> Single:
+    """What multiplies one `power` of the glass. Written out, since the compiler would keep uneven loops."""
+    degree, starts = DEGREE - power, _TERM[power, :, 0]
+    value = _horner(factors, starts[4], degree - 4, z) if degree >= 4 else Single(0)
+    value = value * y + (_horner(factors, starts[3], degree - 3, z) if degree >= 3 else Single(0))
+    value = value * y + (_horner(factors, starts[2], degree - 2, z) if degree >= 2 else Single(0))
+    value = value * y + (_horner(factors, starts[1], degree - 1, z) if degree >= 1 else Single(0))
+    return value * y + _horner(factors, starts[0], degree, z)
+
+
+@_vectorised
+def _load(heat: Heat, site: int, shares: Array, windows: Any) -> float:
+    sums, factors = heat.sums[site], heat.quartic[site]
+    x = Single(shares[0] + shares[3] + shares[6] + shares[9] - 2)
+    y, z = _total(sums, windows, 1), _total(sums, windows, 2)
+    value = _in_two(factors, 2, y, z) + x * (_in_two(factors, 3, y, z) + x * _in_two(factors, 4, y, z))
+    value = _in_two(factors, 0, y, z) + x * (_in_two(factors, 1, y, z) + x * value)
+    return float(_total(sums, windows, 0) + value)
+
+
+@_vectorised
+def performance(
+    light: Light, heat: Heat, site: int, shares: Array, lux: Array | None
+) -> tuple[float, float, float]:
+    """Load, cost and daylight. `lux`, if given, is filled too."""
     north, east, south, west = corners(shares, 0), corners(shares, 1), corners(shares, 2), corners(shares, 3)
-    load = blend(loads[0], north) + blend(loads[1], east) + blend(loads[2], south) + blend(loads[3], west)
+    load = _load(heat, site, shares, (north, east, south, west))
 
     cost = BARE_COST
     for side in range(4):
@@ -165,23 +225,24 @@ def performance(light: Light, loads: Array, shares: Array, lux: Array | None) ->
         lit += _lit_share(level)
         if lux is not None:
             lux[spare // SPARE * SENSORS_A_SIDE + BLOCK + spare % SPARE] = level
-    return float(load), cost, float(lit) / SENSORS
+    return load, cost, float(lit) / SENSORS
 
 
 @kernel
-def appraise(light: Light, loads: Array, designs: Floats, objectives: Floats) -> None:
-    """Write the `performance` of each row of shares."""
+def appraise(light: Light, heat: Heat, heating: Heat, designs: Floats, figures: Floats) -> None:
+    """Write a column for each row of shares: its `performance`, and its heating."""
     for row, shares in enumerate(designs):
-        figures = performance(light, loads, shares, None)
-        objectives[row, 0], objectives[row, 1], objectives[row, 2] = figures
+        figures[0, row], figures[1, row], figures[2, row] = performance(light, heat, 0, shares, None)
+        windows = corners(shares, 0), corners(shares, 1), corners(shares, 2), corners(shares, 3)
+        figures[3, row] = _load(heating, 0, shares, windows)
 
 
 @kernel
-def illuminances(light: Light, loads: Array, designs: Floats) -> Floats:
+def illuminances(light: Light, heat: Heat, designs: Floats) -> Floats:
     """For each row of shares, the lux at each sensor."""
     lux = np.empty((len(designs), SENSORS))
     for row, shares in enumerate(designs):
-        performance(light, loads, shares, lux[row])
+        performance(light, heat, 0, shares, lux[row])
     return lux
 
 

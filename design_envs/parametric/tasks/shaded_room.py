@@ -14,19 +14,18 @@ from design_envs.core import checks
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.chance import new_stream, uniform
 from design_envs.core.compiled import inlined
-from design_envs.core.task import Rules, Task
+from design_envs.core.task import Rules, State, Task, named_state
 from design_envs.core.typed import typed
 from design_envs.parametric.room.briefs import (
     PARAMETERS,
     RESTARTS,
-    ROTATIONS,
     Briefs,
     appraisal,
     best_known,
     make_briefs,
 )
-from design_envs.parametric.room.geometry import HIGH, LOW, NAMES
-from design_envs.parametric.room.model import OBJECTIVES, Room
+from design_envs.parametric.room.geometry import HIGH, LOW, NAMES, ROTATIONS
+from design_envs.parametric.room.model import OBJECTIVES, REVISION, Room
 from design_envs.weather import Weather, read_weather
 
 if TYPE_CHECKING:
@@ -40,49 +39,55 @@ class Data(NamedTuple):
     stride: float
 
 
-# A state is the twelve shares, then these.
-MERITS, UTILITY, BRIEF, STATE_SIZE = PARAMETERS, PARAMETERS + 3, PARAMETERS + 4, PARAMETERS + 5
+# Where each part of the observation starts, after the shares.
+MERITS, UTILITY, WEIGHTS, ROTATION = PARAMETERS, PARAMETERS + 3, PARAMETERS + 4, PARAMETERS + 7
 
 
 @inlined
-def _appraise(data: Data, state: Array) -> None:
-    state[UTILITY], merit = appraisal(data.briefs, int(state[BRIEF]), state)
-    state[MERITS], state[MERITS + 1], state[MERITS + 2] = merit
+def _appraise(data: Data, state: State) -> None:
+    state.utility, merit = appraisal(data.briefs, state.brief, state.shares)
+    state.merits[0], state.merits[1], state.merits[2] = merit
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
     for place in range(PARAMETERS):
-        state[place] = uniform(chance)
-    state[BRIEF] = brief
+        state.shares[place] = uniform(chance)
+    state.brief = brief
     _appraise(data, state)
 
 
 @functools.partial(inlined, fastmath=True)
-def transition(data: Data, state: Array, action: Array, chance: Array) -> tuple[float, bool]:
-    before = state[UTILITY]
+def transition(data: Data, state: State, action: Array, chance: Array) -> tuple[float, bool]:
+    before = state.utility
     for place in range(PARAMETERS):
-        state[place] = min(max(state[place] + data.stride * action[place], 0.0), 1.0)
+        state.shares[place] = min(max(state.shares[place] + data.stride * action[place], 0.0), 1.0)
     _appraise(data, state)
-    return state[UTILITY] - before, False
+    return state.utility - before, False
 
 
 @functools.partial(inlined, fastmath=True)
-def observe(data: Data, state: Array, observation: Array) -> None:
-    for place in range(BRIEF):
-        observation[place] = min(max(2 * state[place] - 1, -1.0), 1.0)
-    brief = int(state[BRIEF])
+def _centred(share: float) -> float:
+    return min(max(2 * share - 1, -1.0), 1.0)
+
+
+@functools.partial(inlined, fastmath=True)
+def observe(data: Data, state: State, observation: Array) -> None:
+    for place in range(PARAMETERS):
+        observation[place] = _centred(state.shares[place])
     for objective in range(3):
-        observation[BRIEF + objective] = 2 * data.briefs.weights[brief, objective] - 1
-    observation[BRIEF + 3] = ROTATIONS[data.briefs.site[brief]] / ROTATIONS[-1]
+        observation[MERITS + objective] = _centred(state.merits[objective])
+        observation[WEIGHTS + objective] = 2 * data.briefs.weights[state.brief, objective] - 1
+    observation[UTILITY] = _centred(state.utility)
+    observation[ROTATION] = ROTATIONS[data.briefs.site[state.brief]] / ROTATIONS[-1]
 
 
 class ShadedRoom(Task):
     """Revise the windows and shades of a random room towards a brief, in a real climate.
 
     ## Observation
-    `Box` of 20 numbers, each scaled to run from -1 to 1. A *merit* is an objective (yearly load, cost,
-    daylight) on a scale from the worst of all designs to the best.
+    `Box` of 20 numbers, each scaled to run from -1 to 1. A *merit* is an objective (yearly heating plus
+    cooling, cost, daylight) on a scale from the worst of all designs to the best.
 
     | Entries | Content |
     | --- | --- |
@@ -111,8 +116,8 @@ class ShadedRoom(Task):
 
     rules = Rules(start, transition, observe)
     data: Data
-    state_size = STATE_SIZE
-    state_dtype = np.float64
+    state_dtype = named_state(shares=(float, PARAMETERS), merits=(float, 3), utility=float, brief=int)
+    revision = REVISION
     action_names = NAMES
     briefs = SPLITS
     optimum_kind = "best known"
@@ -126,7 +131,7 @@ class ShadedRoom(Task):
         self.rooms = [Room(self.climate, rotation) for rotation in ROTATIONS]
         self.data = Data(make_briefs(self.rooms), stride)
         self.action_space = spaces.Box(-1, 1, (PARAMETERS,), np.float32)
-        self.observation_space = spaces.Box(-1, 1, (BRIEF + 4,), np.float32)
+        self.observation_space = spaces.Box(-1, 1, (ROTATION + 1,), np.float32)
         self._best: dict[int, tuple[float, Floats]] = {}
 
     def brief(self, number: int) -> dict[str, Any]:
@@ -153,17 +158,22 @@ class ShadedRoom(Task):
         return float(np.mean(self._best_utilities(briefs) - starts))
 
     def optimal_returns(self, episodes: Episodes) -> Floats:
-        return np.asarray(self._best_utilities(episodes.briefs) - episodes.states[:, UTILITY])
+        return np.asarray(self._best_utilities(episodes.briefs) - episodes.states["utility"])
 
-    def describe(self, state: Array) -> dict[str, Any]:
-        return self._described(state[:PARAMETERS], float(state[UTILITY]), int(state[BRIEF]))
+    def describe(self, state: State) -> dict[str, Any]:
+        return self._described(state.shares, float(state.utility), int(state.brief))
 
-    def text(self, state: Array) -> str:
+    def infos(self, states: Array) -> dict[str, Array]:
+        worst, per_unit = self.data.briefs.scale
+        objectives = worst + states["merits"] / per_unit
+        return {f"objectives/{name}": objectives[:, place] for place, name in enumerate(OBJECTIVES)}
+
+    def text(self, state: State) -> str:
         from design_envs.parametric.room.views import room_text
 
         return room_text(self.describe(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.parametric.room.views import room_picture
 
         return room_picture(self.describe(state))
