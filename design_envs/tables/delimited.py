@@ -6,13 +6,13 @@ import functools
 import io
 import itertools
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats
-from design_envs.tables.header import SEARCHED_ROWS, HeaderTest, find_header
+from design_envs.tables.header import SEARCHED_ROWS, HeaderTest, NoHeaderError, find_header
 from design_envs.tables.numbers import MISSING, readings, shown_marks
 from design_envs.tables.table import Cells, Table, cleaned
 
@@ -21,21 +21,36 @@ if TYPE_CHECKING:
 
 MAX_COLUMNS = 16_384
 MAX_CELLS = 200_000_000
-_HEAD_BYTES = 2_000_000
+_BLOCK = 1_000_000
 _MISSING = sorted({*MISSING, *map(str.lower, MISSING)})
 
 
+class _Body(io.TextIOBase):
+    """A file's text from some line on, without the null characters that a crash leaves."""
+
+    def __init__(self, data: bytes, encoding: str, above: int = 0) -> None:
+        self._file, self.start = io.TextIOWrapper(io.BytesIO(data), encoding, newline=""), ""
+        self.head = [self._file.readline(_BLOCK).replace("\0", "") for _ in range(above)]
+
+    def read(self, size: int | None = -1, /) -> str:
+        start, self.start = self.start, ""
+        return start + self._file.read(size).replace("\0", "")
+
+
 def read_delimited(
-    source: str, text: str, test: HeaderTest | None, lenient: bool, decimal: str | None
+    source: str, data: bytes, encoding: str, test: HeaderTest | None, lenient: bool, decimal: str | None
 ) -> Table | None:
-    """The table in a file's text, or None if no row is its header."""
-    data = text.replace("\0", "").encode()
-    head = list(map(bytes.decode, itertools.islice(io.BytesIO(data), 2 * SEARCHED_ROWS)))
-    if (layout := _layout([line[:_HEAD_BYTES] for line in head], test)) is None:
+    """The table in a file, or None if no row is its header."""
+    import pandas as pd
+
+    head = _Body(data, encoding, 2 * SEARCHED_ROWS).head
+    if not any(map(str.strip, head)):
+        raise NoHeaderError(f"{source} is empty")
+    if (layout := _layout(head, test)) is None:
         return None
     separator, above, names, sample = layout
-    body, width = data[len("".join(head[:above]).encode()) :], len(names)
-    count = np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")) + (body[-1:] not in b"\n")
+    width, end = len(names), b"\r" if head[above - 1].endswith("\r") else b"\n"
+    count, body = _count(data, end) + (not data.endswith(end)) - above, lambda: _Body(data, encoding, above)
     if width > MAX_COLUMNS or count * width > MAX_CELLS:
         raise ValueError(f"{source} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
 
@@ -45,17 +60,23 @@ def read_delimited(
     words = {place for place, cells in firsts if any(cells) and not any(map(readings, cells))}
     parse = functools.partial(_parse, separator, width, mark or ".")
     lines, skipped, frame = above + 1 + np.arange(count), list[int](), None
-    with contextlib.suppress(ValueError):
+    with contextlib.suppress(pd.errors.ParserError):
         frame = parse(body, words)
+    last, above_body = _named(names) - 1, "".join(head[:above]).count(separator)
+    is_full = not lenient or (
+        b'"' not in data and _count(data, separator.encode()) - above_body == count * (width - 1)
+    )
     # pandas neither numbers its rows nor tells of short ones, so any doubt means a look at each.
-    if frame is None or len(frame) != count or (lenient and _may_be_short(frame, names, body, separator)):
-        records = dict(_sound(source, body, separator, above + 1, names, skipped if lenient else None))
-        body, lines = "".join(records.values()).encode(), np.array(list(records), np.int64)
-        frame = parse(body, words, usecols=range(width))
+    if frame is None or len(frame) != count or (not is_full and frame[last].isin([np.nan, ""]).any()):
+        text = body().read()
+        records = dict(_sound(source, text, separator, above + 1, names, skipped if lenient else None))
+        body = functools.partial(_Body, "".join(records.values()).encode(), "utf-8")
+        frame, lines = parse(body, words, usecols=range(width)), np.array(list(records), np.int64)
     parsed, written = [series.to_numpy() for _, series in frame.items()], dict[int, Array]()
 
     def plain(place: int) -> Floats | None:
-        return parsed[place].astype(float) if parsed[place].dtype.kind in ("iuf" if mark else "iu") else None
+        is_sure = parsed[place].dtype.kind in ("iuf" if mark else "iu")
+        return parsed[place].astype(float, copy=False) if is_sure else None
 
     def cells(place: int) -> Array:
         if place in words:
@@ -73,7 +94,7 @@ def read_delimited(
 
 
 def _parse(
-    separator: str, width: int, mark: str, body: bytes, words: set[int], **more: Any
+    separator: str, width: int, mark: str, body: Callable[[], _Body], words: set[int], **more: Any
 ) -> "pd.DataFrame":
     """The columns in `words` as text, and the others as numbers where they can be."""
     import pandas as pd
@@ -81,11 +102,12 @@ def _parse(
     if tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1):
         more["float_precision"] = "round_trip"
     # pandas takes the width from the first row, and would make an index of a longer row's first cells.
-    first = separator.join("0" * width).encode() + b"\n"
+    text = body()
+    text.start = separator.join("0" * width) + "\n"
     more["na_values"] = {place: _MISSING for place in range(width) if place not in words}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(first + body),
+            cast("Any", text),
             sep=separator,
             decimal=mark,
             header=None,
@@ -100,8 +122,12 @@ def _parse(
 
 
 def _cleaned(cells: Array) -> Array:
-    joined = "".join(texts := cells.tolist())
-    return np.fromiter(map(str.strip if joined.isascii() and "'" not in joined else cleaned, texts), object)
+    joined = "\n".join(texts := cells.tolist()) + "\n"
+    if not joined.isascii() or "'" in joined:
+        return np.fromiter(map(cleaned, texts), object, len(texts))
+    gaps = np.frombuffer(joined.encode(), np.uint8) <= ord(" ")
+    is_padded = gaps[0] or (gaps[1:] & gaps[:-1]).any()
+    return np.fromiter(map(str.strip, texts), object, len(texts)) if is_padded else cells
 
 
 def _layout(head: list[str], test: HeaderTest | None) -> tuple[str, int, list[str], list[list[str]]] | None:
@@ -133,11 +159,10 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[int, int, l
             yield start, (start := start + 1), next(loose) if closed else None
 
 
-def _may_be_short(frame: "pd.DataFrame", names: list[str], body: bytes, separator: str) -> bool:
-    if b'"' not in body and body.count(separator.encode()) == len(frame) * (len(names) - 1):
-        return False
-    last = frame[_named(names) - 1]
-    return bool((last.isna() | (last == "")).any())
+def _count(data: bytes, letter: bytes) -> int:
+    """As `data.count`, in a tenth of the time."""
+    blocks = np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // _BLOCK)
+    return sum(int(np.count_nonzero(block == letter[0])) for block in blocks)
 
 
 def _named(names: list[str]) -> int:
@@ -145,10 +170,10 @@ def _named(names: list[str]) -> int:
 
 
 def _sound(
-    source: str, body: bytes, separator: str, first: int, names: list[str], skipped: list[int] | None
+    source: str, body: str, separator: str, first: int, names: list[str], skipped: list[int] | None
 ) -> Iterator[tuple[int, str]]:
     """The line number and text of each sound row. Damaged ones go to `skipped`, or without it are errors."""
-    lines, least = io.StringIO(body.decode()).readlines(), 0 if skipped is None else _named(names)
+    lines, least = io.StringIO(body, None).readlines(), 0 if skipped is None else _named(names)
     for start, end, row in _records(lines, separator):
         if row is not None and not any(map(str.strip, row)):
             continue

@@ -107,7 +107,7 @@ def placeholders(values: Floats) -> Bools:
         True for each -999 or -9999, except in a column of whole numbers that come that low anyway.
     """
     found = np.zeros(len(values), bool)
-    for placeholder in (-9999, -999):
+    for placeholder in (-9999, -999) if (values <= -999).any() else ():
         if (equal := values == placeholder).any():
             others = values[~(equal | found) & np.isfinite(values)]
             if (others % 1).any() or not (others < placeholder / 2).any():

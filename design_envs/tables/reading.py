@@ -1,7 +1,6 @@
 """Read a CSV file, a workbook or a data frame into a `Table`."""
 
 import encodings
-import io
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -63,14 +62,12 @@ def read_table(
     if is_workbook(path):
         table = _read_workbook(Path(path), test, sheet, private)
     else:
+        data = read_bytes(Path(path), MAX_BYTES, "a table")
         try:
-            text = io.TextIOWrapper(io.BytesIO(read_bytes(Path(path), MAX_BYTES, "a table")), encoding).read()
+            table = read_delimited(str(path), data, encoding, test, lenient, decimal)
         except UnicodeError:
             name = encoding.upper().removesuffix("-SIG")
             raise ValueError(f'{path} is not {name} text; save it as "CSV UTF-8" or as .xlsx') from None
-        if not text or text.isspace():
-            raise NoHeaderError(f"{path} is empty")
-        table = read_delimited(str(path), text, test, lenient, decimal)
     if table is None:
         raise NoHeaderError(f"{path} has no header{wanted} in its first {SEARCHED_ROWS} rows")
     return replace(_trimmed(table), decimal=decimal, private=private)

@@ -98,10 +98,10 @@ def _is_whole(match: re.Match[str]) -> bool:
 
 def _labelled(table: Table, place: int, once: bool) -> list[tuple[int, re.Match[str]]]:
     """With `once`, a word other than "total" that recurs is a level of a category, as in low, mean, max."""
-    cells, places = table.distinct(place) if once else (table.text(place), np.arange(len(table)))
-    joined = "\n".join(cells).casefold()
-    if not any(stem in joined for stem in _STEMS):
+    joined = "\n".join(table.text(place)).casefold()
+    if not any(all(letter in joined for letter in stem) and stem in joined for stem in _STEMS):  # for speed
         return []
+    cells, places = table.distinct(place)
     counts, is_category = np.bincount(places), once and not table.is_numeric(place)
     matches = {
         code: match

@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -106,8 +107,10 @@ class Table:
         """A column's different cells, in the order in which they appear, and each row's place among them."""
         import pandas as pd
 
-        places, cells = pd.factorize(self.columns[self._place(column)])
-        return cells.tolist(), places
+        known = vars(self).setdefault("_distinct", {})
+        if (place := self._place(column)) not in known:
+            known[place] = pd.factorize(self.columns[place])
+        return known[place][1].tolist(), known[place][0].copy()
 
     def take(self, rows: Ints | Bools, places: Sequence[int] | None = None) -> "Table":
         """The table with only these rows and, if their `places` are given, only these columns."""
@@ -134,8 +137,8 @@ class Table:
         if (plain := self.plain[place]) is not None:
             return not np.isnan(plain).all()
         filled = (cell for cell in self.columns[place] if cell.casefold() not in _MISSING and not skip(cell))
-        sample = list(itertools.islice(filled, _SAMPLED_ROWS))
-        return 2 * sum(bool(readings(cell)) for cell in sample) >= len(sample) > 0
+        sample = Counter(itertools.islice(filled, _SAMPLED_ROWS))
+        return 2 * sum(count for cell, count in sample.items() if readings(cell)) >= sample.total() > 0
 
     def numbers(
         self, column: int | str, *, missing: bool = False, skip: Callable[[str], object] | None = None

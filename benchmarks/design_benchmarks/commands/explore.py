@@ -37,6 +37,7 @@ def explore_command(
     ignore: Annotated[Names, _columns("--ignore", "A column that is only shown.")] = None,
     categories: Annotated[Names, _columns("--category", "A column whose numbers are codes.")] = None,
     circular: Annotated[Names, _columns("--circular", "An angle in degrees.")] = None,
+    linear: Annotated[Names, _columns("--linear", "Named like an angle, but does not wrap round.")] = None,
     clusters: Annotated[int | None, Option(help="Clusters by performance.", show_default="elbow")] = None,
     subclusters: Annotated[
         int | None, Option(help="Clusters in each of those.", show_default="elbow")
@@ -71,6 +72,7 @@ def explore_command(
             ignore=ignore or (),
             categories=categories or (),
             circular=circular or (),
+            linear=linear or (),
             clusters=clusters,
             subclusters=subclusters,
             archetypes=archetypes,

@@ -36,13 +36,25 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Cluster:
-    name: str  # "B" by performance, "B2" by features
+    """A family of designs.
+
+    Attributes:
+        name: A letter for a cluster by performance, such as "B"; then a number for one by features, "B2".
+        rows: Its designs, as rows of the exploration's `frame()`.
+        headline: What sets it apart from its siblings, in a few words.
+        sentence: The same in full, with figures.
+        exemplars: Its centroid, and then its archetypes.
+        children: The clusters into which it is divided.
+        curve: The share of variance left by 1, 2, … children, where the elbow chose their number.
+    """
+
+    name: str
     rows: Ints
     headline: str = ""
     sentence: str = ""
     exemplars: tuple[Exemplar, ...] = ()
     children: tuple["Cluster", ...] = ()
-    curve: Sequence[float] = ()  # the share of variance left by 1, 2, … children, where the elbow chose
+    curve: Sequence[float] = ()
 
     def __len__(self) -> int:
         return len(self.rows)

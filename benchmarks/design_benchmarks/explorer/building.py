@@ -33,7 +33,12 @@ _KNOWN: dict[str, dict[str, Any]] = {
 
 
 class BuildingModel(Model):
-    """`building` is a `Building`, or the changes that make one."""
+    """The self-shading building, which rebuilds and draws the exemplars of its designs.
+
+    Args:
+        building: A `Building`, or the changes that make one.
+        weather: A built-in climate or an EPW file, for a building that is made here.
+    """
 
     INPUTS = GENE_NAMES
 
@@ -48,8 +53,10 @@ class BuildingModel(Model):
         named = {column.name: column for column in columns}
         if absent := [name for name in GENE_NAMES if name not in named]:
             raise OtherModelError(f"the table has no column in:{absent[0]}, which the building needs")
-        genes = np.column_stack([self._places(named[name], gene) for gene, name in enumerate(GENE_NAMES)])
-        named |= {column.name: column for column in self._inputs(self.building.canonical(genes))}
+        genes = np.array([self._places(named[name], gene) for gene, name in enumerate(GENE_NAMES)]).T
+        for block in np.array_split(genes, 1 + len(genes) // 4096):  # which stays in the processor's cache
+            block[:] = self.building.canonical(block)
+        named |= {column.name: column for column in self._inputs(genes)}
         return self._known(named.values())
 
     def population(self, designs: Designs) -> Population:

@@ -64,15 +64,25 @@ class Column:
 
     def places_among(self, choices: Sequence[Any]) -> Ints | None:
         """Where each cell stands in `choices`, in any letter case; None if one is not there."""
-        values, rows = np.unique(self.values, return_inverse=True)
+        import pandas as pd
+
+        rows, values = pd.factorize(np.asarray(self.values, float).view(np.int64))
         known = {_key(choice): place for place, choice in enumerate(choices)}
         known |= {str(choice): place for place, choice in enumerate(choices)}
-        places = [known.get(str(cell), known.get(_key(cell))) for cell in map(self.cell, values)]
+        places = [known.get(str(cell), known.get(_key(cell))) for cell in map(self.cell, values.view(float))]
         return None if None in places else np.array(places, np.int64)[rows]
 
     def angles(self) -> Floats:
         """A circular column in radians."""
         return self.values * 2 * np.pi / (self.period or 360)
+
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest value or, of angles, the ends of the shortest arc that holds them."""
+        if self.period is None:
+            return self.values.min(), self.values.max()
+        turns = np.unique(self.values % self.period)
+        widest = int(np.diff(turns, append=turns[0] + self.period).argmax())
+        return turns[(widest + 1) % len(turns)], turns[widest]
 
     def blend(self, weights: Floats) -> float:
         """The number or angle that stands for a weighted set of designs."""
@@ -98,11 +108,16 @@ def _key(cell: Any) -> str:
     return str(cell).casefold()
 
 
-def category(name: str, role: Role, cells: Sequence[str]) -> Column:
-    """A column of text."""
+def category(name: str, role: Role, cells: Sequence[str], rows: Ints) -> Column:
+    """A column of text, whose rows are places in `cells`."""
     levels = tuple(sorted(set(cells)))
     places = {level: place for place, level in enumerate(levels)}
-    return Column(name, role, np.fromiter(map(places.__getitem__, cells), float, len(cells)), levels)
+    return Column(name, role, np.array([places[cell] for cell in cells], float)[rows], levels)
+
+
+def note(name: str, cells: Sequence[str]) -> Column:
+    """A column of text that is only shown."""
+    return Column(name, "note", np.arange(len(cells), dtype=float), tuple(cells))
 
 
 class Scale:

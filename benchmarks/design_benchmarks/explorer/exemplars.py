@@ -20,15 +20,27 @@ FITTED_POINTS = 400  # the library's time grows with their square
 
 @dataclass(frozen=True)
 class Exemplar:
-    kind: str  # "centroid" or "archetype"
-    ideal: Design  # the blend of the cluster's inputs that the analysis found
-    design: Design  # that blend rebuilt and evaluated or, without a model, the nearest real design
-    nearest: int  # the row of the cluster's real design that is nearest to the blend
+    """A design that stands for a cluster.
+
+    Attributes:
+        kind: "centroid" or "archetype".
+        ideal: The blend of the cluster's inputs that the analysis found.
+        design: That blend rebuilt and evaluated or, without a model, the nearest real design.
+        nearest: The row of the cluster's real design that is nearest to the blend.
+        rebuilt: Whether a model evaluated it.
+        faults: How a rebuilt design falls outside its cluster.
+    """
+
+    kind: str
+    ideal: Design
+    design: Design
+    nearest: int
     rebuilt: bool = False
-    faults: tuple[str, ...] = ()  # how a rebuilt design falls outside its cluster
+    faults: tuple[str, ...] = ()
 
     @property
     def valid(self) -> bool:
+        """Whether it is feasible, and lies within its cluster's ranges."""
         return not self.faults
 
 
@@ -105,7 +117,9 @@ def _faults(design: Design, members: Population) -> tuple[str, ...]:
     for column in members.having("output", "feature"):
         if column.name not in design or column.levels is not None:
             continue
-        value, low, high = design[column.name], column.values.min(), column.values.max()
+        value, low, high = design[column.name], *column.extent()
+        if column.period:
+            value, high = (low + (angle - low) % column.period for angle in (value, high))
         slack = 1e-5 * max(abs(low), abs(high))  # files hold rounded figures
         if math.isnan(value):
             faults.append(f"{column.title} has no value")

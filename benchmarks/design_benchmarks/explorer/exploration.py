@@ -28,7 +28,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
-    """A population and its clusters. As the last line of a notebook's cell, it shows the page."""
+    """A population and its clusters. As the last line of a notebook's cell, it shows the page.
+
+    Attributes:
+        population: The distinct designs, with a role for each column.
+        settings: The numbers of clusters and archetypes, and the seed.
+        tree: The cluster of all designs, whose children are the clusters by performance.
+    """
 
     population: Population
     settings: Settings
@@ -45,7 +51,14 @@ class Exploration:
         return f"<Exploration of {len(self):,} designs in {len(self.leaves)} clusters>"
 
     def __getitem__(self, name: str) -> Cluster:
-        """A cluster, such as "B" or "B2"."""
+        """Get a cluster.
+
+        Args:
+            name: Such as "B" or "B2".
+
+        Returns:
+            The cluster.
+        """
         for cluster in self.clusters:
             if cluster.name == name:
                 return cluster
@@ -53,7 +66,7 @@ class Exploration:
 
     @property
     def clusters(self) -> list[Cluster]:
-        """A, A1, A2, …, B, B1, …"""
+        """Every cluster, in the order A, A1, A2, …, B, B1, …"""
         return [cluster for family in self.tree.children for cluster in (family, *family.children)]
 
     @property
@@ -69,11 +82,23 @@ class Exploration:
         return labels
 
     def frame(self) -> "pd.DataFrame":
-        """A row for each design, with its `cluster` and whether it is on the `pareto_front`."""
+        """Make a pandas data frame of the designs.
+
+        Returns:
+            A row for each design, with its `cluster` and whether it is on the `pareto_front`.
+        """
         return self.population.frame().assign(cluster=self.labels, pareto_front=self.population.front)
 
     def where(self, keep: str | ArrayLike, **settings: Any) -> "Exploration":
-        """Cluster again the designs that pass a pandas query on `frame()`, or that a mask marks."""
+        """Filter the designs, and cluster them again.
+
+        Args:
+            keep: A pandas query on `frame()`, such as "height <= 2", or True or False for each design.
+            **settings: Other `clusters`, `subclusters`, `archetypes` or `seed`, as in `explore`.
+
+        Returns:
+            A new exploration, whose clusters and front are those of the designs kept.
+        """
         mask = np.asarray(self.frame().eval(keep) if isinstance(keep, str) else keep)
         if mask.dtype != bool or mask.shape != (len(self),):
             raise ValueError(f"a filter must be true or false for each of the {len(self):,} designs")
@@ -84,7 +109,14 @@ class Exploration:
         return Exploration.of(kept, replace(self.settings, **settings))
 
     def recluster(self, **settings: Any) -> "Exploration":
-        """The same designs with other `clusters`, `subclusters`, `archetypes` or `seed`."""
+        """Cluster the same designs again.
+
+        Args:
+            **settings: Other `clusters`, `subclusters`, `archetypes` or `seed`, as in `explore`.
+
+        Returns:
+            A new exploration.
+        """
         return Exploration.of(self.population, replace(self.settings, **settings))
 
     def app(self) -> App:
@@ -92,10 +124,19 @@ class Exploration:
         return explorer_app(self.population, self.tree, self.settings.seed)
 
     def write_page(self, path: str | Path) -> None:
+        """Write the interactive page, which works offline.
+
+        Args:
+            path: The HTML file to write.
+        """
         write_page(path, self.population.title, [self.app()])
 
     def write_table(self, path: str | Path) -> None:
-        """Every design with its cluster, as a CSV file that `explore` and Design Explorer can open."""
+        """Write every design with its cluster, in a form that `explore` and Design Explorer can open.
+
+        Args:
+            path: The CSV file to write.
+        """
         columns = self.population.columns
         cells = [*(column.cells() for column in columns), self.labels, self.population.front.astype(int)]
         rows = zip(*(column.tolist() for column in cells), strict=True)
@@ -111,13 +152,18 @@ class Exploration:
         return [column.name for column in self.population.having("output") if not column.direction]
 
     def summary(self) -> dict[str, Any]:
-        """The result as plain JSON values."""
+        """Sum up the result.
+
+        Returns:
+            Plain JSON values: each column's role, how the table was read, the front's size and the clusters.
+        """
         columns = self.population.columns
         return {
             "designs": len(self),
             "columns": {column.name: column.direction or column.role for column in columns},
             "front": int(self.population.front.sum()) if any(c.direction for c in columns) else None,
             "undirected": self.undirected,
+            "reading": self.population.reading,
             "notes": self.population.notes,
             "elbow_curve": self.tree.curve,
             "clusters": [self._summary_of(cluster) for cluster in self.clusters],
@@ -129,7 +175,7 @@ class Exploration:
             "name": cluster.name,
             "designs": len(cluster),
             "sentence": cluster.sentence,
-            "ranges": {column.name: [column.values.min(), column.values.max()] for column in figures},
+            "ranges": {column.name: list(column.extent()) for column in figures},
             "elbow_curve": cluster.curve,
             "exemplars": [
                 {"kind": one.kind, "rebuilt": one.rebuilt, "faults": one.faults, "design": one.design}
@@ -146,7 +192,7 @@ class Exploration:
                 f"No direction is known for {', '.join(self.undirected)}. Only outputs with a direction "
                 "make a Pareto front: give --minimize or --maximize, or choose on the page."
             )
-        return [*map(Note, notes), self.table()]
+        return [*filter(None, [self.population.reading]), *map(Note, notes), self.table()]
 
     def table(self) -> Table:
         """A row for each cluster."""
@@ -184,6 +230,7 @@ def explore(
     ignore: str | Sequence[str] = (),
     categories: str | Sequence[str] = (),
     circular: str | Sequence[str] = (),
+    linear: str | Sequence[str] = (),
     clusters: int | None = None,
     subclusters: int | None = None,
     archetypes: int = 3,
@@ -205,7 +252,8 @@ def explore(
         features: What the second stage clusters by. Without any, it takes the inputs.
         ignore: Columns that are only shown.
         categories: Columns whose numbers are codes.
-        circular: Columns of angles in degrees.
+        circular: Columns of angles in degrees. Those named like `orientation` are recognised without it.
+        linear: Columns that are named like angles, but do not wrap round.
         clusters: How many clusters by performance. Without it, the elbow chooses.
         subclusters: How many clusters by features in each of those. Without it, the elbow chooses.
         archetypes: How many archetypes each cluster gets beside its centroid.
@@ -216,8 +264,14 @@ def explore(
         sheet: The sheet of a workbook.
         decimal: The decimal mark, for a file that does not show it.
         progress: Called with the work done and the total.
+
+    Returns:
+        The designs and their clusters. Its `summary()` says how the table was read.
+
+    Example:
+        `explore("boxes.csv", maximize="volume", minimize="area").write_page("boxes.html")`
     """
     settings = Settings(clusters, subclusters, archetypes, seed)
-    roles = Roles(minimize, maximize, outputs, inputs, features, ignore, categories, circular)
+    roles = Roles(minimize, maximize, outputs, inputs, features, ignore, categories, circular, linear)
     population = read_population(designs, roles, model, model_options or {}, sheet, decimal)
     return Exploration.of(population, settings, progress)

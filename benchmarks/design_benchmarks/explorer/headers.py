@@ -19,6 +19,7 @@ class Header(NamedTuple):
     name: str
     role: Role | None = None
     direction: Direction | None = None
+    reason: str = "by the header"
 
     @staticmethod
     def parse(text: str) -> "Header":
@@ -41,7 +42,8 @@ class Roles:
     features: Sequence[str] = ()
     ignore: Sequence[str] = ()
     categories: Sequence[str] = ()  # numbers that are only codes
-    circular: Sequence[str] = ()  # angles in degrees
+    circular: Sequence[str] = ()  # angles
+    linear: Sequence[str] = ()  # numbers that are named like angles, but do not wrap round
 
     def names(self) -> list[str]:
         return [name for field in fields(self) for name in _listed(getattr(self, field.name))]
@@ -68,12 +70,14 @@ class Roles:
         said = [key for key in meanings if name in getattr(self, key)]
         if len(said) > 1:
             raise ValueError(f"{name!r} is named for both {said[0]} and {said[1]}; choose one")
-        return meanings[said[0]] if said else None
+        return meanings[said[0]]._replace(reason=f"--{said[0].removesuffix('s')}") if said else None
 
 
 def parse_headers(texts: Sequence[str], source: str) -> list[Header]:
     """Headers with distinct names. `in:area` and `out:area` become `area` and `area (out)`."""
     headers = [Header.parse(text) for text in texts]
+    if any(text.startswith("params_") for text in texts) and {"number", "state"} & set(texts):
+        headers = [header if header.role else _of_optuna(header.name) for header in headers]
     inputs = {header.name for header in headers if header.role == "input"}
     for place, header in enumerate(headers):
         if not header.name:
@@ -84,6 +88,13 @@ def parse_headers(texts: Sequence[str], source: str) -> list[Header]:
     if repeated := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"{source}: two columns are called {repeated[0]!r}; rename one")
     return headers
+
+
+def _of_optuna(name: str) -> Header:
+    """A column of `study.trials_dataframe()`, which does not record the directions."""
+    kind = name.partition("_")[0]
+    role: Role | None = "input" if kind == "params" else "output" if kind in ("value", "values") else None
+    return Header(name, role, reason="as Optuna names it")
 
 
 def _listed(names: str | Sequence[str]) -> Sequence[str]:

@@ -1,6 +1,7 @@
 """A set of distinct designs, with a role for each column."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from design_benchmarks.explorer.columns import Column, Role
 from design_benchmarks.explorer.model import FEASIBLE, Model
 from design_envs.core.arrays import Array, Bools
 from design_envs.pareto import non_dominated
-from design_envs.tables import name_key
+from design_envs.tables import listed, name_key, split_brackets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,6 +24,7 @@ class Population:
     columns: tuple[Column, ...]
     model: Model | None = None
     notes: tuple[str, ...] = ()  # what a reader should know of how the table was read
+    reading: str = ""  # which column had which role, and why
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -66,11 +68,23 @@ class Population:
 
 
 def place_of(name: str, names: Sequence[str]) -> int:
-    """The place of the column that a user named, in any letter case."""
+    """The place of the column that a user named, in any letter case, and with or without its unit."""
     if name in names:
         return names.index(name)
-    keys = [name_key(known) for known in names]
-    if keys.count(name_key(name)) != 1:
-        listed = ", ".join(map(repr, names[:30])) + ", …" * (len(names) > 30)
-        raise ValueError(f"no column is called {name!r}; there are {listed}")
-    return keys.index(name_key(name))
+    keys = [spellings(known) for known in names]
+    for way, wanted in enumerate(spellings(name)[:2] + spellings(name)[1:2] * 2):
+        places = [place for place, own in enumerate(keys) if own[way] == wanted]
+        if len(places) == 1:
+            return places[0]
+        if places:
+            raise ValueError(
+                f"{name!r} may be {' or '.join(repr(names[own]) for own in places)}; give it in full"
+            )
+    raise ValueError(f"no column is called {name!r}; there are {listed(list(map(repr, names)), 30)}")
+
+
+def spellings(name: str) -> list[str]:
+    """A name's key, and the same without gaps, then without brackets, then without Optuna's prefix."""
+    bare = name_key(split_brackets(name)[0])
+    looser = (name_key(name), bare, re.sub("^(params|values?|user_attrs)_", "", bare))
+    return [name_key(name), *(key.replace("_", "") for key in looser)]

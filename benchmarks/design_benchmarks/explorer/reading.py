@@ -1,7 +1,6 @@
 """Turn a CSV file, a workbook or a data frame into a `Population`."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +8,25 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from design_benchmarks.explorer.columns import Column, Role, category
+from design_benchmarks.explorer import cells, outcomes
+from design_benchmarks.explorer.columns import Column
 from design_benchmarks.explorer.headers import Header, Roles, parse_headers
 from design_benchmarks.explorer.model import FEASIBLE, Model, OtherModelError
-from design_benchmarks.explorer.population import Population
+from design_benchmarks.explorer.population import Population, spellings
 from design_benchmarks.explorer.recognition import ModelSource, check_figures, find_model
 from design_envs.core import checks
-from design_envs.core.arrays import Array, Bools, Ints
-from design_envs.tables import NoHeaderError, Table, name_key, read_table, table_of
+from design_envs.core.arrays import Bools, Ints
+from design_envs.tables import (
+    ColumnUse,
+    NoHeaderError,
+    Table,
+    describe_columns,
+    find_summaries,
+    listed,
+    name_key,
+    read_table,
+    table_of,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,8 +35,15 @@ Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 
 MAX_COLUMNS = 200
 ADDED = ("cluster", "pareto_front")  # columns that the explorer writes, and so replaces
-_SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean|median):?", re.IGNORECASE)
-_FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0, "no": 0.0}
+_LABEL_COLUMNS = 3  # the word "Total" stands in one of the first
+_ROLES = {
+    "minimize": "Minimised",
+    "maximize": "Maximised",
+    "output": "Outputs with no direction",
+    "input": "Inputs",
+    "feature": "Features",
+    "note": "Only shown",
+}
 
 
 def read_population(
@@ -37,7 +54,7 @@ def read_population(
     sheet: str | None,
     decimal: str | None,
 ) -> Population:
-    """Read designs. Repeated designs count once, and those with a blank figure are left out."""
+    """Read designs. Repeated designs count once, and failed ones and totals are left out."""
     if isinstance(source, str | os.PathLike):
         table, title = _read(Path(source), roles, sheet, decimal), Path(source).stem
     else:
@@ -47,33 +64,37 @@ def read_population(
     if not len(table):
         raise ValueError(f"{table.source} has no designs below its header")
     headers = parse_headers(table.names, table.source)
-    roles, notes = roles.among([header.name for header in headers]), list[str]()
-    while _ends_in_summary(table):
-        notes.append(f"The totals or averages at {table.where(len(table) - 1)} are left out.")
-        table = table.take(np.arange(len(table) - 1))
-    columns = _columns(table, headers, roles, notes)
+    roles, notes = roles.among([header.name for header in headers]), list(table.notes)
+    said = [roles.of(header.name) or header for header in headers]
+    table, said = _finished(_without_summaries(table, said, notes), said, notes)
+    read, uses = _columns(table, said, roles, notes)
     if model is None:  # whose own choices may differ in letter case alone
-        columns = [_spelled_alike(column, notes) for column in columns]
-    columns, found = _with_model(columns, model, model_options, notes)
+        read = [cells.spelled_alike(column, notes) for column in read]
+    columns, found = _with_model(read, model, model_options, notes)
     columns = [_overruled(column, roles, found) for column in columns]
     if not any(column.role == "output" for column in columns):
         raise ValueError(
             f"{table.source} has no column of performance: start its header with out:, or name it "
             f"with --minimize or --maximize. The columns are {', '.join(map(repr, table.names))}"
         )
-    rows = np.flatnonzero(_complete(columns, table, notes))
-    distinct = rows[_first_of_each(columns, rows)]
-    if len(distinct) < len(rows):
-        notes.append(f"Repeated designs count once: {len(rows):,} rows hold {len(distinct):,} designs.")
-    return Population(title, tuple(columns), found, tuple(notes)).take(distinct)
+    population = Population(title, tuple(columns), found)
+    if not (complete := _complete(columns, table, notes)).all():
+        population = population.take(complete)
+    if len(distinct := _first_of_each(population)) < len(population):
+        notes.append(f"Repeated designs count once: {len(population):,} rows hold {len(distinct):,} designs.")
+        population = population.take(distinct)
+    reading = describe_columns(table.source, _uses(columns, uses, roles))
+    return replace(population, notes=tuple(dict.fromkeys(notes)), reading=reading)
 
 
 def _read(path: Path, roles: Roles, sheet: str | None, decimal: str | None) -> Table:
-    named = {name_key(Header.parse(name).name) for name in roles.names()}
+    named = {spellings(Header.parse(name).name)[-1] for name in roles.names()}
 
     def is_header(keys: list[str]) -> bool:
         headers = [Header.parse(key) for key in keys if key]
-        return len(headers) > 1 and any(header.role or header.name.strip("_") in named for header in headers)
+        return len(headers) > 1 and any(
+            header.role or spellings(header.name)[-1] in named for header in headers
+        )
 
     try:
         return read_table(path, is_header, sheet=sheet, decimal=decimal)
@@ -87,63 +108,85 @@ def _table_of(frame: "pd.DataFrame") -> Table:
     return table_of(frame)
 
 
-def _ends_in_summary(table: Table) -> bool:
-    """Whether the last row is labelled as a total, in a column that does not otherwise use the word."""
-    return len(table) > 2 and any(
-        _SUMMARY.fullmatch(cells[-1]) and not (cells[:-1] == cells[-1]).any()
-        for cells in list(table.columns)[:2]
-    )
+def _without_summaries(table: Table, said: Sequence[Header], notes: list[str]) -> Table:
+    labels = [place for place, plain in enumerate(table.plain) if plain is None][:_LABEL_COLUMNS]
+    rows, doubtful, found = find_summaries(table, labels)
+    notes += found
+    # At the foot, in a column of names, an "Average" is one even if rows have been edited since.
+    inputs = [table.columns[place] for place in labels if said[place].role == "input"]
+    for row in range(len(table) - 1, 1, -1):
+        if (
+            row in doubtful
+            and " " not in doubtful[row]
+            and not any(own[row] == doubtful[row] for own in inputs)
+        ):
+            notes.append(
+                f"Left out as a total or an average: {doubtful.pop(row)!r} (line {table.lines[row]})."
+            )
+            rows[row] = True
+        if not rows[row]:
+            break
+    if kept := [repr(label) for label in dict.fromkeys(doubtful.values())]:
+        notes.append(f"Kept, since their figures do not sum up other rows: {listed(kept)}.")
+    return table.take(~rows) if rows.any() else table
 
 
-def _columns(table: Table, headers: Sequence[Header], roles: Roles, notes: list[str]) -> list[Column]:
-    said = [roles.of(header.name) or header for header in headers]
+def _finished(table: Table, said: list[Header], notes: list[str]) -> tuple[Table, list[Header]]:
+    """The table without the runs that a column of statuses marks as failed or unfinished."""
+    said = said.copy()
+    for place, header in enumerate(said):
+        if header.role == "input" or header.reason.startswith("--") or not len(table):
+            continue
+        if (failed := outcomes.unfinished(table, place, header.name, notes)) is not None:
+            table, said[place] = table.take(~failed), Header(header.name, "note")
+    if not len(table):
+        raise ValueError(f"{table.source} has no design left. {' '.join(notes)}")
+    return table, said
+
+
+def _columns(
+    table: Table, said: Sequence[Header], roles: Roles, notes: list[str]
+) -> tuple[list[Column], list[ColumnUse]]:
+    """The columns as the table has them, and why each has its role."""
     inputs_named = any(header.role == "input" for header in said)
-    columns, assumed = [], []
-    for place, (name, role, direction) in enumerate(said):
+    columns, uses, flags = [], [], []
+    for place, (name, role, direction, reason) in enumerate(said):
         if role is None and name in ADDED:
             continue
-        if name_key(name) == FEASIBLE and set(map(str.lower, set(table.text(place)))) <= set(_FLAGS):
-            flags = np.array([_FLAGS[cell.lower()] for cell in table.text(place)])
-            columns.append(Column(FEASIBLE, "note", flags))
+        is_free = not (direction or role == "input" or reason.startswith("--"))
+        may_be_flag = is_free or (name_key(name) == FEASIBLE and name not in roles.ignore)
+        if may_be_flag and (flag := outcomes.feasibility(table, place, name)) is not None:
+            flags.append(flag)
+            uses.append(ColumnUse(name, "Feasibility", "by its name"))
             continue
-        if role is None and not inputs_named and not _is_label(table, place):
-            role = "input"
-            assumed.append(name)
-        column = _column(table, place, name, role or "note", name in roles.categories)
+        coded, name = name in roles.categories, f"{name} (ignored)" if name == FEASIBLE else name
+        if role is None and not inputs_named and not cells.is_label(table, place):
+            column, reason = cells.read_unnamed(table, place, name, coded, notes), "since none were named"
+        else:
+            column = cells.read_column(table, place, name, role or "note", coded, notes)
+        if column.role == "output" and not direction and np.isnan(column.values).all():
+            column = replace(column, role="note")
         columns.append(replace(column, direction=direction))
-    if assumed:
-        notes.append(f"No inputs were named, so these are taken as inputs: {', '.join(assumed)}.")
-    return columns
+        uses.append(ColumnUse(name, _ROLES[direction or column.role], reason))
+    if flags:
+        columns.append(Column(FEASIBLE, "note", outcomes.all_of(flags, table, notes)))
+    return columns, uses
 
 
-def _is_label(table: Table, place: int) -> bool:
-    """Whether a column only tells rows apart: distinct names, or a count."""
-    cells = table.text(place)
-    if not table.is_numeric(place):
-        return len(set(cells)) == len(cells)
-    return any(cells == list(map(str, range(first, first + len(cells)))) for first in (0, 1))
-
-
-def _column(table: Table, place: int, name: str, role: Role, coded: bool) -> Column:
-    if role != "note" and not coded and table.is_numeric(place):
-        return Column(name, role, table.numbers(place, missing=True))
-    return category(name, "feature" if role == "output" else role, table.text(place))
-
-
-def _spelled_alike(column: Column, notes: list[str]) -> Column:
-    """A category in which "Tin" and "tin" are one level, under its commonest spelling."""
-    if column.levels is None or column.role == "note":
-        return column
-    places, usual = column.values.astype(int), dict[str, str]()
-    for level in (column.levels[place] for place in np.argsort(-np.bincount(places), kind="stable")):
-        if (first := usual.setdefault(name_key(level), level)) != level:
-            example = f"{level[:60]!r} counts as {first[:60]!r}"
-    if len(usual) == len(column.levels):
-        return column
-    notes.append(f"In {column.name!r}, letter case and spacing are ignored: {example}.")
-    spellings = np.array([usual[name_key(level)] for level in column.levels], object)
-    merged = category(column.name, column.role, spellings[places].tolist())
-    return replace(column, values=merged.values, levels=merged.levels)
+def _uses(columns: Sequence[Column], read: Sequence[ColumnUse], roles: Roles) -> list[ColumnUse]:
+    """Each column's role in the end. Where it is not the one that was read, the model set it."""
+    before, uses = {use.name: use for use in read}, []
+    for key, role in _ROLES.items():
+        for name in (
+            own.name for own in columns if (own.direction or own.role) == key and own.name != FEASIBLE
+        ):
+            reason = before[name].reason if name in before and before[name].role == role else "by the model"
+            uses.append(ColumnUse(name, role, reason * (key != "note")))
+    for name in (own.name for own in columns if own.period):
+        reason = "--circular" if name in roles.circular else "by name and range; --linear says otherwise"
+        uses.append(ColumnUse(name, "Angles", reason))
+    uses += [ColumnUse(own.name, "Categories") for own in columns if own.levels and own.role != "note"]
+    return uses + [use for use in read if use.role == "Feasibility"]
 
 
 def _with_model(
@@ -163,12 +206,16 @@ def _with_model(
 
 
 def _overruled(column: Column, roles: Roles, model: Model | None) -> Column:
-    changes: dict[str, Any] = {"period": 360.0, "unit": "°"} if column.name in roles.circular else {}
     if said := roles.of(column.name):
         if model and (said.role == "input") != (column.role == "input"):
             raise ValueError(f"the model settles its own inputs, so {column.name!r} must keep its role")
-        changes |= {"role": said.role, "direction": said.direction}
-    column = replace(column, **changes)
+        column = (
+            replace(column, role=said.role, direction=said.direction) if column.name != FEASIBLE else column
+        )
+    if column.name in roles.linear:
+        column = replace(column, period=None)
+    elif model is None or column.name in roles.circular:  # a model knows its own angles
+        column = cells.as_angle(column, column.name in roles.circular)
     if column.levels is not None and (column.role == "output" or column.direction or column.period):
         raise ValueError(f"the column {column.name!r} must hold numbers, not {column.levels[-1][:60]!r}")
     return column
@@ -183,16 +230,27 @@ def _complete(columns: list[Column], table: Table, notes: list[str]) -> Bools:
             first = f"{table.where(int(broken.argmax()))}, column {column.name!r}"
         complete &= ~broken
     if not complete.any():
-        raise ValueError(f"every design has a blank or infinite figure, as at {first}")
+        raise ValueError(f"every design has a missing or infinite figure, as at {first}")
     if first:
-        notes.append(f"Rows left out for a blank or infinite figure: {(~complete).sum():,}, as at {first}.")
+        notes.append(f"Rows left out for a missing or infinite figure: {(~complete).sum():,}, as at {first}.")
     return complete
 
 
-def _first_of_each(columns: list[Column], rows: Array) -> Ints:
-    """Where inputs tell designs apart, a name or a run number does not."""
-    if any(column.role == "input" for column in columns):
+def _first_of_each(population: Population) -> Ints:
+    """The first row of each design. Where inputs tell designs apart, a name or a run number does not."""
+    import pandas as pd
+
+    columns = list(population.columns)
+    if population.having("input"):
         columns = [column for column in columns if column.role != "note" or column.name == FEASIBLE]
-    values = np.column_stack([column.values[rows] + 0.0 for column in columns])  # -0 becomes 0
-    _, first = np.unique(values.view(f"V{values.strides[0]}").ravel(), return_index=True)
-    return np.sort(first)
+    # Equal rows have equal sums, so only rows that share a sum need comparing.
+    sums, factors = np.zeros(len(population)), np.random.default_rng(0).random(len(columns)) / len(columns)
+    for column, factor in zip(columns, factors, strict=True):
+        if column.role != "note":
+            sums += factor * column.values
+    alike = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
+    kept = np.ones(len(population), bool)
+    if len(alike):
+        frame = pd.DataFrame({place: column.take(alike).cells() for place, column in enumerate(columns)})
+        kept[alike] = ~frame.duplicated().to_numpy()
+    return np.flatnonzero(kept)

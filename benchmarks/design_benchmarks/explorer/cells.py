@@ -1,0 +1,103 @@
+"""Read one column of a table of designs: as numbers, as angles, or as a category."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from design_benchmarks.explorer.columns import Column, Role, category, note
+from design_benchmarks.explorer.outcomes import is_failure
+from design_envs.tables import Table, is_error, name_key, placeholders, split_brackets
+from design_envs.tables.table import NO_VALUE
+from design_envs.tables.units import in_base_unit
+
+_IDENTIFIER = re.compile(r"#|(?:\w+_)?(?:id|code|no|nr|index)\.?|number|run|trial|iteration|name")
+_BEARING = re.compile(r"orient|azimuth|rotat|bearing|heading|direction|facing|north|angle")
+_FULL_TURNS = {"": 360.0, "°": 360.0, "rad": 2 * np.pi, "radians": 2 * np.pi}
+
+
+def is_label(table: Table, place: int) -> bool:
+    """Whether a column only tells rows apart: distinct names or codes, or a count."""
+    plain = table.plain[place]
+    if plain is not None and plain[0] in (0, 1) and (np.diff(plain) == 1).all():
+        return True
+    if table.is_numeric(place) and not _IDENTIFIER.fullmatch(table.keys[place]):
+        return False
+    return len(table.distinct(place)[0]) == len(table)
+
+
+def read_column(table: Table, place: int, name: str, role: Role, coded: bool, notes: list[str]) -> Column:
+    """A column that the header or the user gave a role. A cell that says that its run failed is a blank."""
+    if role == "note":
+        return note(name, table.text(place))
+    in_workbook = table.text(place) if not table.separator and table.plain[place] is None else ()
+    if unsaved := next((cell for cell in in_workbook if cell.startswith(NO_VALUE)), None):
+        raise table.error(place, unsaved)
+    if coded or not table.is_numeric(place, is_error if role == "input" else is_failure):
+        return category(name, "feature" if role == "output" else role, *table.distinct(place))
+    plain = table.plain[place]
+    values = table.numbers(place, missing=True, skip=is_failure) if plain is None else plain
+    if (absent := placeholders(values)).any():
+        notes.append(f"{values[absent][0]:g} is read as a missing value.")
+        values = np.where(absent, np.nan, values)
+    elif -999 in values:
+        notes.append(
+            f"In {name!r}, -999 is read as a number, since others lie as low; if it is none, clear it."
+        )
+    return Column(name, role, values, unit=table.unit(place).replace("%", ""))
+
+
+def read_unnamed(table: Table, place: int, name: str, coded: bool, notes: list[str]) -> Column:
+    """An input that nobody asked for, and that therefore never stops the work."""
+    try:
+        return read_column(table, place, name, "input", coded, notes)
+    except ValueError as error:
+        problem = str(error)
+    try:
+        values = table.numbers(place, missing=True, skip=bool)
+    except ValueError:
+        notes.append(f"The column {name!r} is only shown: {problem}.")
+        return note(name, table.text(place))
+    notes.append(f"Cells that are no numbers count as blank, as at {problem}.")
+    return Column(name, "input", values, unit=table.unit(place).replace("%", ""))
+
+
+def as_angle(column: Column, named: bool) -> Column:
+    """The column as an angle if the user `named` it so, or if its name or unit and its values show one.
+
+    Angles that span half a turn or less are right as plain numbers, and stay so.
+    """
+    bare, remarks = split_brackets(column.name)
+    spelled = [column.unit, *(remark[1:-1] for remark in remarks), name_key(bare).rpartition("_")[2]]
+    unit = next(
+        (own for own in (in_base_unit(word)[0] for word in spelled) if own and own in _FULL_TURNS), ""
+    )
+    turn = _FULL_TURNS[unit]
+    if not named:
+        is_angle = unit or (not column.unit and _BEARING.search(bare.casefold()))
+        if (
+            not is_angle
+            or column.levels is not None
+            or column.role in ("note", "output")
+            or not column.varies
+        ):
+            return column
+        low, high = np.nanmin(column.values), np.nanmax(column.values)
+        if not (turn / 2 < high - low <= turn * 1.001 and low >= -turn and high <= turn * 1.001):
+            return column
+    return replace(column, period=turn, unit="°" if turn == 360 else "rad")
+
+
+def spelled_alike(column: Column, notes: list[str]) -> Column:
+    """A category in which "Tin" and "tin" are one level, under its commonest spelling."""
+    if column.levels is None or column.role == "note":
+        return column
+    places, usual = column.values.astype(int), dict[str, str]()
+    for level in (column.levels[place] for place in np.argsort(-np.bincount(places), kind="stable")):
+        if (first := usual.setdefault(name_key(level), level)) != level:
+            example = f"{level[:60]!r} counts as {first[:60]!r}"
+    if len(usual) == len(column.levels):
+        return column
+    notes.append(f"In {column.name!r}, letter case and spacing are ignored: {example}.")
+    merged = category(column.name, column.role, [usual[name_key(level)] for level in column.levels], places)
+    return replace(column, values=merged.values, levels=merged.levels)
