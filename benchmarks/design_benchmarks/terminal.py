@@ -1,8 +1,10 @@
 """What commands print. Results go to standard output, and progress to standard error."""
 
+import contextlib
 import json
+import logging
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,6 +53,28 @@ def show_result(
         show_json({**summary, "written": written})
     else:
         show([*blocks, *([f"Wrote {', '.join(map(str, written))}"] if written else [])])
+
+
+@contextlib.contextmanager
+def telling_how_files_are_read() -> Iterator[None]:
+    """Print to standard error, once each, the notes of the environments that read a user's tables."""
+    from design_envs.tables import READING_LOG
+
+    logger, told = logging.getLogger(READING_LOG), set[str]()
+
+    def tell(record: logging.LogRecord) -> bool:
+        if record.msg not in told:
+            told.add(record.msg)
+            Console(stderr=True, highlight=False).print(plain(record.msg), soft_wrap=True)
+        return False
+
+    logger.setLevel(logging.INFO)
+    logger.addFilter(tell)
+    try:
+        yield
+    finally:
+        logger.removeFilter(tell)
+        logger.setLevel(logging.NOTSET)
 
 
 def plain(text: str, style: str = "") -> Text:

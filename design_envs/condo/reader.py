@@ -1,7 +1,6 @@
 """Read a catalogue from a CSV file or a workbook, with a row an option."""
 
 import contextlib
-import itertools
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -140,8 +139,10 @@ def _split_directions(table: Table) -> tuple[Table, list[Heading]]:
 
 
 def _without_summaries(table: Table, labels: list[int], notes: list[str]) -> Table:
-    components = list(itertools.accumulate(table.text(labels[0]), lambda above, own: own or above))
-    _, groups = np.unique(np.array([name.casefold() for name in components], object), return_inverse=True)
+    components, numbers = table.text(labels[0]), dict[str, int]()
+    for row in range(1, len(table)):
+        components[row] = components[row] or components[row - 1]
+    groups = np.array([numbers.setdefault(name.casefold(), len(numbers)) for name in components], np.int64)
     summaries = find_summaries(table, labels, groups)
     for row, label in summaries.doubtful.items():
         if _TOTAL.fullmatch(label.casefold().replace(components[row].casefold(), " total ")):

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import logging
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from design_envs.condo.catalogue import Catalogue
 from design_envs.condo.reader import catalogue_of, read_catalogue, with_tables
 from design_envs.condo.synthetic import synthetic_catalogue
 from design_envs.core.typed import typed
+from design_envs.tables import READING_LOG
 from design_envs.tables.table import table_of_columns
 
 Source = str | Path | Mapping[str, Any] | Catalogue
@@ -66,10 +68,14 @@ def load_catalogue(
             raise ValueError(f"the generator takes {', '.join(LEVELS['easy'])}, not {min(unknown)!r}")
         source = synthetic_catalogue(**source)
     if isinstance(source, Catalogue):
-        return with_tables(source, listings, exclusions)
-    if not Path(source).exists():
+        loaded = with_tables(source, listings, exclusions)
+    elif not Path(source).exists():
         raise FileNotFoundError(
             f"no file is called {str(source)!r}, and "
             f"the built-in catalogues are edmonton, {', '.join(LEVELS)}"
         )
-    return read_catalogue(source, listings, exclusions, wanted)
+    else:
+        loaded = read_catalogue(source, listings, exclusions, wanted)
+    for note in loaded.notes:
+        logging.getLogger(READING_LOG).info(note)
+    return loaded

@@ -1,6 +1,6 @@
 """Read CSV files and workbooks as people save them, and write CSV that a spreadsheet opens safely."""
 
-from design_envs.tables.account import ColumnUse, describe_columns, listed
+from design_envs.tables.account import READING_LOG, ColumnUse, describe_columns, listed
 from design_envs.tables.excel import is_workbook, sheet_names
 from design_envs.tables.header import NoHeaderError, name_key, split_brackets
 from design_envs.tables.numbers import parse_number, placeholders
@@ -10,6 +10,7 @@ from design_envs.tables.table import Table, is_error
 from design_envs.tables.writing import write_csv, write_workbook
 
 __all__ = [
+    "READING_LOG",
     "ColumnUse",
     "NoHeaderError",
     "Table",

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+# The logger on which readers tell how they read a file, since `gymnasium.make` returns no notes.
+READING_LOG = "design_envs.reading"
 _NAMED = 12
 
 

@@ -50,7 +50,8 @@ def read_delimited(
         return None
     separator, above, names, sample = layout
     width, end = len(names), b"\r" if head[above - 1].endswith("\r") else b"\n"
-    count, body = _count(data, end) + (not data.endswith(end)) - above, lambda: _Body(data, encoding, above)
+    count = _count(data, end) + (not data.endswith(end)) - above
+    body = functools.partial(_Body, data, encoding, above)
     if width > MAX_COLUMNS or count * width > MAX_CELLS:
         raise ValueError(f"{source} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
 

@@ -101,7 +101,7 @@ def _labelled(table: Table, place: int, once: bool) -> list[tuple[int, re.Match[
     joined = "\n".join(table.text(place)).casefold()
     if not any(all(letter in joined for letter in stem) and stem in joined for stem in _STEMS):  # for speed
         return []
-    cells, places = table.distinct(place)
+    cells, places = table.distinct(place) if once else (table.text(place), np.arange(len(table)))
     counts, is_category = np.bincount(places), once and not table.is_numeric(place)
     matches = {
         code: match

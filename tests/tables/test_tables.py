@@ -1,5 +1,7 @@
 import datetime
 import math
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -167,3 +169,80 @@ def test_a_typed_number():
     ]
     with pytest.raises(ValueError, match="may be"):
         parse_number("1,234")
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "unit"),
+    [
+        ("a\n0cm\n20 cm\n1.2m", [0, 20, 120], "cm"),
+        ("a [m]\n20cm\n0.5", [0.2, 0.5], "m"),
+        ("a\n45°\n90 deg\n0", [45, 90, 0], "°"),
+        ("a;b\n0,5 m²;x\n200 cm²;y", [0.5, 0.02], "m2"),
+        ("a\n1.5 tCO₂e\n250 kg CO2-eq", [1.5, 0.25], "tCO2e"),
+        ("a\n0.18 W/m²K\n1.1 W/m2K", [0.18, 1.1], "W/m2K"),
+    ],
+)
+def test_numbers_with_units(saved, text, values, unit):
+    table = saved(text)
+    assert (table.numbers(0).tolist(), table.unit(0)) == (values, unit)
+
+
+def test_labels_that_start_with_a_number_are_no_numbers(saved):
+    assert not saved("a\n1st\n2nd\n3B\n2x4\n3 bed").is_numeric("a")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_cells_keep_their_spelling_and_their_lines(tmp_path, end, encoding):
+    rows = [(f"{row:04}", "None" if row % 7 == 6 else f"{row / 4:.2f}", "TRUE") for row in range(500)]
+    lines = ["Title", "code,size,lit", *map(",".join, rows[:300]), "", *map(",".join, rows[300:])]
+    (tmp_path / "t.csv").write_bytes(end.join(lines).encode(encoding))
+    table = read_table(tmp_path / "t.csv", encoding=encoding)
+    assert list(zip(*map(table.text, range(3)), strict=True)) == rows
+    assert table.lines[[0, 299, 300, -1]].tolist() == [3, 302, 304, 503]
+    assert table.numbers("size", missing=True)[499] == 124.75
+
+
+def test_a_first_row_that_is_too_long_or_a_late_one_that_is_short(saved):
+    with pytest.raises(ValueError, match="line 2: 3 cells"):
+        saved("a,b\n0,1,2\n1,3,4\n", ["a"])
+    assert saved("a,b\n" + "x,y\n" * 300 + "x\nx,\n", lenient=True).skipped == (302,)
+
+
+def test_a_thousands_mark_far_down_is_read_by_its_column(saved):
+    assert saved("a;b\n" + "1.000;2\n" * 300 + "1.234,5;2\n").numbers("a")[[0, -1]].tolist() == [1000, 1234.5]
+
+
+def workbook(path, rows, edit=lambda sheet: None, xml=(b"", b"")):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    edit(book.active)
+    book.save(plain := path.with_stem("plain"))
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(*xml, old.read(name)))
+    return read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "xml", "message"),
+    [
+        ("#REF!", (b"", b""), "'#REF!' is a spreadsheet's error value"),
+        ("=IF(1<2,3)", (b"", b""), r"'=IF\(1<2,3\)' is a formula with no stored value"),
+        ("=1+2", (rb"<v ?/>|<v></v>", b"<v>0</v>"), "no stored value"),  # as XlsxWriter leaves it
+    ],
+)
+def test_a_cell_that_was_not_computed_is_no_blank(tmp_path, cell, xml, message):
+    table = workbook(tmp_path / "b.xlsx", [["a", "b"], [1, 2], [3, cell]], xml=xml)
+    with pytest.raises(ValueError, match=f"row 3, column 'b': .*{message}"):
+        table.numbers("b", missing=True)
+
+
+def test_a_formula_with_its_value_durations_and_a_far_formatted_cell(tmp_path):
+    def format_far(sheet):
+        sheet["AZ1048576"].number_format = "0.00"
+
+    rows = [["a", "b"], ["=1+2", datetime.timedelta(hours=49, seconds=1.5)]]
+    table = workbook(tmp_path / "b.xlsx", rows, format_far, (rb"<v ?/>|<v></v>", b"<v>3</v>"))
+    assert (table.numbers("a").tolist(), table.text("b")) == ([3], ["49:00:01.500000"])

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from design_benchmarks.commands.options import named_values
 from design_benchmarks.harness.worker import TIMEOUT
-from design_benchmarks.terminal import JsonOption, show_result
+from design_benchmarks.terminal import JsonOption, show_result, telling_how_files_are_read
 
 if TYPE_CHECKING:
     from design_benchmarks.harness.bench import Benchmark
@@ -34,6 +34,7 @@ DependsOnOption = Annotated[
 ]
 
 
+@telling_how_files_are_read()
 def bench_command(
     out: Annotated[Path, Option(help="The folder for the runs, scores.csv and report.html.")],
     suite: SuiteOption = None,

@@ -7,9 +7,10 @@ from rich.console import Console
 from typer import Option
 
 from design_benchmarks.commands.options import EnvArgument, EnvKeywordOption, named_values
-from design_benchmarks.terminal import JsonOption, show_result
+from design_benchmarks.terminal import JsonOption, show_result, telling_how_files_are_read
 
 
+@telling_how_files_are_read()
 def play_command(
     env: EnvArgument,
     seed: Annotated[

@@ -9,13 +9,14 @@ from typer import Option
 
 from design_benchmarks.blocks import Table
 from design_benchmarks.commands.options import EnvArgument, EnvKeywordOption, SeedOption, named_values
-from design_benchmarks.terminal import JsonOption, show_result
+from design_benchmarks.terminal import JsonOption, show_result, telling_how_files_are_read
 from design_envs._support.progress import progress_bar
 
 _COLUMNS = ["Data set", "Policy", "Episodes", "Steps", "Mean return", "Score", "Standard error"]
 _LEVELS = "random, middling or optimal. Repeatable."
 
 
+@telling_how_files_are_read()
 def record_command(
     env: EnvArgument,
     episodes: Annotated[int, Option(help="The episodes of each level.")] = 1000,

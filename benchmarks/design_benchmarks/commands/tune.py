@@ -19,9 +19,10 @@ from design_benchmarks.commands.bench import (
 )
 from design_benchmarks.commands.options import named_values
 from design_benchmarks.harness.worker import TIMEOUT
-from design_benchmarks.terminal import JsonOption, show_result
+from design_benchmarks.terminal import JsonOption, show_result, telling_how_files_are_read
 
 
+@telling_how_files_are_read()
 def tune_command(
     out: Annotated[Path, Option(help="The folder for the trials.")],
     agent: Annotated[str, Option(help="NAME, file.py:Class or module:Class.")],

@@ -209,9 +209,8 @@ def _overruled(column: Column, roles: Roles, model: Model | None) -> Column:
     if said := roles.of(column.name):
         if model and (said.role == "input") != (column.role == "input"):
             raise ValueError(f"the model settles its own inputs, so {column.name!r} must keep its role")
-        column = (
-            replace(column, role=said.role, direction=said.direction) if column.name != FEASIBLE else column
-        )
+        if said.role and column.name != FEASIBLE:
+            column = replace(column, role=said.role, direction=said.direction)
     if column.name in roles.linear:
         column = replace(column, period=None)
     elif model is None or column.name in roles.circular:  # a model knows its own angles

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,6 +47,12 @@ class CatalogueTask(FiniteTask):
         self.n_states, outcomes = self._size()
         self.optimum_kind = "exact" if outcomes <= self.exact_outcomes else "bound"
         self.frugal_design = self._best_by(self._frugal_metric())
+
+    def _weigh(self, metrics: Iterable[int]) -> None:
+        """Put those of these metrics that have one unit on one scale."""
+        own, self.merits = self.merits, self.catalogue.merits(metrics)
+        if not np.array_equal(own, self.merits):
+            self.revision += 1  # before which each had its own scale
 
     def _size(self) -> tuple[int, int]:
         """The number of partial designs, and at most how many outcomes all their actions have."""

@@ -33,7 +33,8 @@ class Condo(CatalogueTask):
 
     ## Reward
     The change in the design's utility, less the effort. Utility is the weighted mean of the metrics, each
-    scaled from the worst whole building (0) to the best (1). An unchosen component counts as its worst.
+    scaled from the worst whole building (0) to the best (1). Metrics of one unit share the scale of the
+    widest, so that equal weights make a kilogram equal a kilogram. An unchosen component counts as its worst.
 
     ## Episode end
     E terminates. The horizon truncates.
@@ -60,8 +61,10 @@ class Condo(CatalogueTask):
         effort: float | None = None,
         horizon: int | None = None,
     ) -> None:
-        super().__init__(load_catalogue(catalogue, listings, exclusions), moves, effort, horizon)
+        wanted = None if weights is None else list(weights)
+        super().__init__(load_catalogue(catalogue, listings, exclusions, wanted), moves, effort, horizon)
         self.weights = self.catalogue.weight_vector(weights)
+        self._weigh(self.weights.nonzero()[0])
         self.data = self._moves_data(self.merits @ self.weights)
 
     def bound(self, brief: int = 0) -> float:

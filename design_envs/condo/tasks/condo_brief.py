@@ -71,6 +71,8 @@ class CondoBrief(CatalogueTask):
     ) -> None:
         loaded = load_catalogue(catalogue, listings, exclusions)
         super().__init__(loaded, moves, effort, horizon)
+        self._weigh(range(len(loaded.metrics)))
+        self._scales = loaded.scales(range(len(loaded.metrics)))
         self.cut_probability = checks.number("cut_probability", cut_probability, 0, 1)
         self._cost, firsts = loaded.cost_metric(), loaded.starts[:-1]
         self._briefs = self._draw_briefs(checks.number("cut", cut, 0, 1) * (self.cut_probability > 0))
@@ -123,7 +125,8 @@ class CondoBrief(CatalogueTask):
         row = self._briefs[number]
         costs, firsts = self.catalogue.figures[:, self._cost], self.catalogue.starts[:-1]
         dearest, cheapest = np.maximum.reduceat(costs, firsts).sum(), np.minimum.reduceat(costs, firsts).sum()
-        budget, cut_budget = (dearest - row[brief_rules.NEED :] * (dearest - cheapest)).tolist()
+        scale = self._scales[self._cost] * (dearest > cheapest)
+        budget, cut_budget = (dearest - row[brief_rules.NEED :] * scale).tolist()
         weights = dict(zip(self.catalogue.metrics, row.tolist(), strict=False))
         return {"number": number, "weights": weights, "budget": budget, "cut_budget": cut_budget}
 

@@ -44,6 +44,7 @@ class MOCondo(CatalogueTask):
 
     ## Reward
     The change in each metric, scaled from the worst whole building (0) to the best (1). Steps cost nothing.
+    Metrics of one unit share the scale of the widest, so that the others end below 1.
     The first component is counted when the design is finished, since no step draws its first candidate.
     So a finished episode's rewards add up to the design's scaled metrics, whatever the path.
 
@@ -67,12 +68,13 @@ class MOCondo(CatalogueTask):
         metrics: Sequence[str] | None = None,
         horizon: int | None = None,
     ) -> None:
-        loaded = load_catalogue(catalogue, listings, exclusions)
+        loaded = load_catalogue(catalogue, listings, exclusions, metrics)
         super().__init__(loaded, moves, 0.0, horizon)
         names = [name for name in loaded.metrics if name != FAMILIARITY] if metrics is None else metrics
         if isinstance(names, str) or not 0 < len(set(map(loaded.metric_number, names))) == len(names):
             raise ValueError(f"metrics must be a list of different metrics, not {metrics!r}")
         self._objectives = list(map(loaded.metric_number, names))
+        self._weigh(self._objectives)
         self.metrics = tuple(loaded.metrics[metric] for metric in self._objectives)
         self.reference_point = np.full(len(names), _REFERENCE)
         self.reward_space = spaces.Box(-1.0, 1.0, (len(names),), np.float32)

@@ -121,8 +121,8 @@ def wanted_metrics(
 def _exchange_rates(catalogue: Catalogue, weights: Floats) -> dict[str, float]:
     """In terms of the cost if it counts, and otherwise of the first metric that does."""
     weighed = np.flatnonzero(weights).tolist()
-    worth, varies = weights / catalogue.scales(weighed), catalogue.merits().any(axis=0)
-    metrics = [metric for metric in weighed if varies[metric]]
+    worth, merits = weights / catalogue.scales(weighed), catalogue.merits()
+    metrics = [metric for metric in weighed if merits[:, metric].any()]
     with contextlib.suppress(ValueError):
         cost = catalogue.cost_metric()
         metrics.sort(key=lambda metric: metric != cost)
