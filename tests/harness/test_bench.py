@@ -110,7 +110,10 @@ def test_list_and_reproduce_speak_json(tmp_path, capsys):
     assert "DesignEnvs/Condo-v0" in [env["id"] for env in json.loads(capsys.readouterr().out)["environments"]]
     assert main(["reproduce", "condo", "--json", "--out", str(tmp_path / "condo.html")]) == 0
     assert len(json.loads(capsys.readouterr().out)["policies"]["M2"]) == 7
-    assert (tmp_path / "condo.html").read_text(encoding="utf-8").count('<figure class="plot">') == 5
+    page = (tmp_path / "condo.html").read_text(encoding="utf-8")
+    assert page.count('<figure class="plot">') == 5
+    assert re.search(r'</h1>\s*<p class="answer">[^<]*gives the printed action in 31 of 35 states', page)
+    assert all(words in page for words in ("F accepts", "W swaps", "B goes back", "E accepts", "GWP global"))
 
 
 def test_suites_and_tuned_settings_name_agents_that_fit():

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from design_agents.search import Result
-from design_benchmarks.blocks import Answer, Note, Table, counted, listed
+from design_benchmarks.blocks import Answer, Note, Table, counted, digits_to_tell_apart, listed
 from design_benchmarks.page import COLOURS, Block, Panels, figure, label, write_page
+from design_envs._support.text import short_figure
 from design_envs.core.canvas import MUTED
 
 MOST_POINTS, MOST_OBJECTIVES, FRONT_ROWS = 5000, 4, 12
@@ -55,7 +56,9 @@ def blocks(result: Result) -> list[Block]:
         for design in shown
     ]
     title = f"{len(shown)} of the {len(front):,} designs that no other beats"
-    return [*parts, Table(title, [*problem.objectives, *inputs], rows)]
+    figures = list(zip(*rows, strict=True))[: len(problem.objectives)]
+    digits = digits_to_tell_apart(*figures, fewest=2, most=8)
+    return [*parts, Table(title, [*problem.objectives, *inputs], rows, digits)]
 
 
 def _outcome(result: Result) -> str:
@@ -64,7 +67,10 @@ def _outcome(result: Result) -> str:
         return "No design kept every limit."
     values = {name: [design["figures"][name] for design in front] for name in problem.objectives}
     if len(values) > 1:
-        spans = (f"{name} from {min(own):,.6g} to {max(own):,.6g}" for name, own in values.items())
+        spans = (
+            f"{name} from {short_figure(min(own))} to {short_figure(max(own))}"
+            for name, own in values.items()
+        )
         designs = counted(len(front), "design")
         return f"Found {designs} that no other beats, with {listed(spans, MOST_OBJECTIVES)}."
     ((name, (best, *_)),) = values.items()

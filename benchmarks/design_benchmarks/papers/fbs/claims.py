@@ -17,7 +17,9 @@ _PREDICTORS = (
 _REWARDS = {
     "High performers are easier to predict (planted here)": "high beats low (q-learning, average)",
     "For high performers, an average reward beats their own": "average beats individual (q-learning, high)",
-    "For high performers, Q-learning beats a Markov chain": "q-learning beats markov (average, high)",
+    "For high performers, Q-learning beats a Markov chain, if both sample their predictions": (
+        "q-learning beats markov (average, high)"
+    ),
 }
 
 

@@ -184,11 +184,13 @@ _OF_SPACE: dict[str, Callable[[_Space], Verdict]] = {
     "Less window gives less daylight": _Space.window_light,
 }
 _OF_SEARCH: dict[str, Callable[[_Search], Verdict]] = {
-    "One family is balanced: the worst in no objective": _Search.balanced,
+    "One family is balanced, and the worst in no objective": _Search.balanced,
     "The coolest family is the dearest": _extreme_has(HEAT, -1, {COST: 2}, 1),
     "The cheapest family is the hottest and brightest": _extreme_has(COST, -1, {HEAT: 2, LIGHT: 2}, 1),
     "In the coolest family, long façades mostly face north and south": _Search.orientation,
-    "There, the least compact cluster has more glass and light than the most compact": _Search.self_shading,
+    "In the coolest family, the least compact cluster has more glass and light than the most compact": (
+        _Search.self_shading
+    ),
     "The coolest cluster is the darkest, with little glass and good materials": _extreme_has(
         HEAT, -1, {LIGHT: -2, GLASS: -1, "wall_U-value": -1, "shading_coefficient": -1}, 2
     ),
