@@ -111,7 +111,7 @@ def test_closing_an_environment_ends_its_workers():
         "DesignEnvs/Parametric-v0", problem=Problem({"x": Integer(0, 99)}, lambda x: x), jobs=2
     )
     started = set(psutil.Process().children()) - before
-    env.unwrapped.task.close()
+    env.close()
     assert len(started) >= 2 and have_ended([child.pid for child in started])
 
 

@@ -71,6 +71,7 @@ class Evaluator:
         self._known: dict[bytes, Floats] = {}
         memory = MEMORY_IF_FINITE if problem.size < np.inf else MEMORY_IF_CONTINUOUS
         self._room = memory // (200 + 8 * (len(problem.parameters) + len(problem.figures)))
+        self._frozen = problem.frozen()
         self._workers: list[Worker] = []
         self._journal = None
         if journal is not None:
@@ -165,7 +166,9 @@ class Evaluator:
     def _attempts(self, genes: Floats, batches: list[Ints]) -> Generator[tuple[Ints, Attempt]]:
         problem, note_files = self.problem, self._journal is not None
         if not self.jobs:
-            return ((batch, attempt(problem, genes.take(batch, axis=0), note_files)) for batch in batches)
+            return (
+                (batch, attempt(self._frozen, genes.take(batch, axis=0), note_files)) for batch in batches
+            )
         self._workers = self._workers or [Worker(problem, note_files) for _ in range(self.jobs)]
         return share_out(lambda worker, batch: worker.attempt(genes[batch]), batches, self._workers)
 

@@ -1,5 +1,6 @@
 """The definition of a problem: named parameters, objectives, constraints and an evaluator."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
@@ -22,14 +23,18 @@ _SIGNS = {"min": 1, "minimize": 1, "minimise": 1, "max": -1, "maximize": -1, "ma
 
 
 class Problem:
-    """What to vary, and what makes a design good.
+    """A design problem: the parameters to vary, how to evaluate a design, and what makes one good.
+
+    The evaluator's outputs are called *figures*. Search methods hold a design as *genes*: a row of numbers,
+    one for each parameter.
 
     Args:
         parameters: a `Real`, `Integer` or `Choice` for each name.
         evaluate: a function that takes the parameters as keywords, or a `Program`. It returns a dict of
             figures by name. Without constraints or features, a number or a tuple of the objectives will do.
         objectives: `"min"` or `"max"` for each name. By default, the largest `fitness`.
-        at_most, at_least: limits on figures. A design that keeps them all is feasible.
+        at_most: an upper limit for some figures. A design that keeps every limit is feasible.
+        at_least: a lower limit for some figures.
         features: further figures to record.
         batched: if true, `evaluate` takes an array for each parameter and returns one for each figure.
             With `"genes"` it takes one array, a row a design, in which a choice is its place in its list.
@@ -39,6 +44,12 @@ class Problem:
         optimum: the best feasible value of the only objective, or the best hypervolume, if you know it.
         optimum_kind: `"exact"`, `"bound"` or `"best known"`.
         worst: for each objective, the value from which `Parametric-v0` counts gains and hypervolume.
+
+    Example:
+        ```python
+        box = Problem({"side": Real(1, 5)}, lambda side: side**3, {"volume": "max"})
+        box.figures_of({"side": 2})  # {"volume": 8.0}
+        ```
     """
 
     def __init__(
@@ -65,6 +76,7 @@ class Problem:
         self.evaluate = evaluate
         self.made_with: dict[str, Any] = {}  # what `load_problem` passed to the function that made it
         self.files_read: set[str] = set()  # while `load_problem` made it
+        self._over_rows: Callable[[Floats, Floats], None] | None = None
         self.genome = Genome.of([parameter.gene for parameter in self.parameters.values()])
 
         goals = _named("objectives", {"fitness": "max"} if objectives is None else objectives, "'min'", 1)
@@ -140,20 +152,36 @@ class Problem:
         return np.array([own.gene_of(name, design[name]) for name, own in self.parameters.items()], float)
 
     def figures_of(self, design: Mapping[str, Any]) -> dict[str, float]:
-        """Evaluate one design here and now. An error in the evaluator is passed on, with its traceback."""
+        """Evaluate one design in this process. An error in the evaluator is raised, with its traceback.
+
+        Args:
+            design: A value for each parameter, by name.
+
+        Returns:
+            Each figure by name.
+        """
         return dict(zip(self.figures, self.compute(self.genes(design)[None])[0].tolist(), strict=True))
 
     def compute(self, genes: Floats) -> Floats:
         """Call the evaluator: a row of figures for each row of genes. `Evaluator` does this safely."""
         if self.batched == "compiled":
             figures = np.empty((len(genes), len(self.figures)))
-            judging.over_rows(self.evaluate)(_rows(genes, len(self.parameters)).copy(), figures)
+            over_rows = self._over_rows or judging.over_rows(self.evaluate)
+            over_rows(_rows(genes, len(self.parameters)).copy(), figures)
             return figures
         if self.batched == "genes":
             return self._table(self.evaluate(genes.copy()), len(genes))
         if self.batched:
             return self._table(self.evaluate(**self.columns(genes)), len(genes))
         return np.concatenate([self._table(self.evaluate(**design), 1) for design in self.designs(genes)])
+
+    def frozen(self) -> "Problem":
+        """The problem for one search: a compiled evaluator is checked for edits now, not at each call."""
+        if self.batched != "compiled":
+            return self
+        twin = copy.copy(self)
+        twin._over_rows = judging.over_rows(self.evaluate)
+        return twin
 
     def measure(self, genes: Floats) -> tuple[Floats, Floats]:
         """The figures and the violations of rows of genes, by `compute`."""

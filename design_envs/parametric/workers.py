@@ -75,7 +75,7 @@ def _pack(problem: Problem) -> bytes:
 def _load(packed: bytes) -> list[str]:
     sys.dont_write_bytecode = True  # Python trusts it by size and second, so it can miss a quick edit
     with noting_files() as files:
-        _loaded.append(pickle.loads(packed))
+        _loaded.append(pickle.loads(packed).frozen())
     return list(files)
 
 

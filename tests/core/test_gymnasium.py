@@ -52,7 +52,7 @@ def test_info_names_the_objectives_of_the_design(env_id):
         design = env.design()
         shown = design | design.get("figures", {}) | ((design.get("last") or {}).get("objectives") or {})
         objectives = {name[11:]: value for name, value in info.items() if name.startswith("objectives/")}
-        assert objectives or env_id.endswith("Parametric-v0")
+        assert objectives
         shown["accuracy"] = design.get("right", 0) / design.get("steps", 1)
         assert objectives == pytest.approx({name: shown[name] for name in objectives})
         if terminated or truncated:

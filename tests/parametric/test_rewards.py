@@ -47,6 +47,14 @@ def test_under_a_tight_constraint_the_whole_front_earns_the_optimum():
     assert (env.task.optimum_kind, make(problem, horizon=2).task.optimum_kind) == ("exact", "bound")
 
 
+def test_info_and_a_time_limit_follow_the_last_design():
+    problem, feasible = strong_beams({"cost": "min", "weight": "min"})
+    env = make(problem, info=True, max_episode_steps=2)
+    observation, *_, info = env.step(env.task.action_of(np.array([9.0, 1, 4, 5])))
+    assert (info["objectives/cost"], info["cost"], observation[-1]) == pytest.approx((119, 0.5, 0.5))
+    assert (env.step(env.task.action_of(feasible[0]))[-1]["cost"], env.task.optimum_kind) == (0, "bound")
+
+
 def test_a_worst_that_no_design_beats_is_refused():
     with pytest.raises(ValueError, match="no design is better than worst"):
         make(strong_beams({"cost": "min"}, worst={"cost": 200})[0]).optimal_return()

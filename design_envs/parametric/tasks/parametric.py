@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from gymnasium import spaces
 
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
-from design_envs.core.task import OptimumKind, Task
+from design_envs.core.task import OptimumKind, State, Task
 from design_envs.core.typed import typed
 from design_envs.parametric.evaluator import Evaluator
 from design_envs.parametric.problem import Problem
@@ -20,12 +20,9 @@ from design_envs.parametric.tasks.parametric_rules import (
     BEST,
     LAST,
     MERIT_LIMIT,
-    PROPOSED_TOTAL,
-    RECORDS,
-    STEPS,
-    TOTAL,
     Data,
     rules_for,
+    state_dtype,
 )
 from design_envs.parametric.tasks.yardstick import Yardstick, added_volume, largest_front
 
@@ -62,6 +59,10 @@ class Parametric(Task):
     The optimum is the problem's own, or is found by enumeration; without one, results are raw. It is a bound
     if the front has more designs than the horizon has steps.
 
+    ## Info
+    With `info=True`, `objectives/NAME` are the last design's, and `cost` is its violation. A design that
+    failed has the problem's `worst`, and costs 1.
+
     ## Episode end
     The budget truncates.
 
@@ -77,7 +78,6 @@ class Parametric(Task):
     """
 
     data: Data
-    state_dtype = np.float64
     searches = True
     test_episodes = 20
 
@@ -99,13 +99,11 @@ class Parametric(Task):
             checks.whole_number(f"with {objectives} objectives, horizon", horizon, most=most)
         self.evaluator = Evaluator(own, jobs)
         self.yardstick = Yardstick(self.evaluator)
-        width = count + objectives + 1
-        places = np.cumsum([RECORDS + 2 * width, count, len(own.figures)]).tolist()
         goals = np.column_stack(
             [own.signs, self.yardstick.worst, self.yardstick.scales, self.yardstick.margins]
         )
-        self.data = Data(own.genome, own.limits, goals, self.horizon, width, *places)
-        self.state_size = self.data.front + (objectives > 1) * objectives * self.horizon
+        self.data = Data(own.genome, own.limits, goals, self.horizon, len(own.figures))
+        self.state_dtype = state_dtype(count, objectives, len(own.figures), self.horizon)
         # Hypervolume and worker processes are Python's to handle.
         within_the_loop = own.batched == "compiled" and objectives == 1 and not self.evaluator.jobs
         self.rules = rules_for(own.evaluate if within_the_loop else None)
@@ -122,6 +120,13 @@ class Parametric(Task):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments
+
+    def shortened(self, steps: int) -> Self:
+        if (twin := super().shortened(steps)) is not self:
+            twin.data = self.data._replace(horizon=steps)
+            twin._arguments = *self._arguments[:2], steps, *self._arguments[3:]
+            vars(twin).pop("optimum_kind", None)
+        return twin
 
     def close(self) -> None:
         self.evaluator.close()
@@ -148,7 +153,9 @@ class Parametric(Task):
     def outcome_of(self, observations: Array) -> tuple[Floats, Floats]:
         """The objectives and the violation of the last design in each of a batch of observations."""
         seen = np.asarray(observations, float)
-        gains = np.sinh(seen[:, len(self.problem.parameters) : self.data.width - 1]) * self.yardstick.scales
+        gains = (
+            np.sinh(seen[:, len(self.problem.parameters) : (seen.shape[1] - 3) // 2]) * self.yardstick.scales
+        )
         with np.errstate(divide="ignore"):
             return self.yardstick.objectives(gains), seen[:, -3] / (1 - seen[:, -3])
 
@@ -163,15 +170,21 @@ class Parametric(Task):
         rows = slice(None) if moving.all() else np.flatnonzero(moving)  # a slice is much quicker
         if not len(genes := self._genes_of(actions[rows])):
             return
-        states[rows, self.data.figures : self.data.front] = figures = self.evaluator(genes)
+        states["figures"][rows, : self.data.figures] = figures = self.evaluator(genes)
         if len(self.problem.objectives) > 1:
             gains, episodes = self.yardstick.worths(figures), np.flatnonzero(moving)
             for place in np.flatnonzero((self.problem.violations(figures) == 0) & (gains > 0).all(axis=1)):
                 self._extend_front(states[episodes[place]], gains[place])
 
-    def _extend_front(self, state: Array, gains: Floats) -> None:
-        earlier = state[self.data.front :].reshape(-1, len(gains))[: int(state[STEPS])]
-        state[PROPOSED_TOTAL] = state[TOTAL] + added_volume(earlier[earlier[:, 0] > 0], gains)
+    def _extend_front(self, state: State, gains: Floats) -> None:
+        earlier = state["front"][: state["steps"], : len(gains)]
+        state["proposed_total"] = state["total"] + added_volume(earlier[earlier[:, 0] > 0], gains)
+
+    def infos(self, states: Array) -> dict[str, Array]:
+        names, broken = self.problem.objectives, states["violation"]
+        objectives = self.yardstick.objectives(states["gains"][:, LAST, : len(names)])
+        values = {f"objectives/{name}": column for name, column in zip(names, objectives.T, strict=True)}
+        return values | {"cost": np.where(broken < np.inf, broken, 1.0)}
 
     def describe_action(self, action: Array) -> dict[str, Any]:
         return self.problem.designs(self._genes_of(action[None]))[0]
@@ -179,31 +192,31 @@ class Parametric(Task):
     def action_from(self, entries: Mapping[str, Any]) -> Array:
         return self.action_of(self.problem.genes(entries))
 
-    def describe(self, state: Array) -> dict[str, Any]:
+    def describe(self, state: State) -> dict[str, Any]:
         return {
-            "evaluations": int(state[STEPS]),
+            "evaluations": int(state["steps"]),
             "budget": self.horizon,
-            "gain": float(state[TOTAL]),
-            "last": self._design(state, LAST) if state[STEPS] else None,
-            "best": self._design(state, BEST) if state[TOTAL] else None,
+            "gain": float(state["total"]),
+            "last": self._design(state, LAST) if state["steps"] else None,
+            "best": self._design(state, BEST) if state["total"] else None,
         }
 
-    def _design(self, state: Array, record: int) -> dict[str, Any]:
-        row = state[RECORDS + record * self.data.width :][: self.data.width]
-        count = len(self.problem.parameters)
-        objectives = self.yardstick.objectives(row[count:-1]).tolist() if row[-1] < np.inf else []
+    def _design(self, state: State, which: int) -> dict[str, Any]:
+        problem, broken = self.problem, state["violation"] if which == LAST else 0
+        genes = problem.genes_at(state["shares"][None, which, : len(problem.parameters)])
+        objectives = self.yardstick.objectives(state["gains"][which, : len(problem.objectives)]).tolist()
         return {
-            "parameters": self.problem.designs(self.problem.genes_at(row[None, :count]))[0],
-            "objectives": dict(zip(self.problem.objectives, objectives, strict=False)),
-            "status": "feasible" if row[-1] == 0 else "infeasible" if objectives else "failed",
+            "parameters": problem.designs(genes)[0],
+            "objectives": dict(zip(problem.objectives, objectives, strict=True)) if broken < np.inf else {},
+            "status": "feasible" if broken == 0 else "infeasible" if broken < np.inf else "failed",
         }
 
-    def text(self, state: Array) -> str:
+    def text(self, state: State) -> str:
         from design_envs.parametric.views import search_text
 
         return search_text(self.describe(state))
 
-    def picture(self, state: Array) -> Image:
+    def picture(self, state: State) -> Image:
         from design_envs.parametric.views import search_picture
 
         return search_picture(self.problem, self.describe(state))

@@ -8,16 +8,12 @@ import numpy as np
 
 from design_envs.core.arrays import Array, Floats
 from design_envs.core.compiled import inlined, kernel, specialise
-from design_envs.core.task import Rules
+from design_envs.core.rules import Rules, State, capacity, named_state
 from design_envs.evolution.genome import Genome
 from design_envs.parametric.judging import Limits, checked, gene_at, share_of, violation
 
 MERIT_LIMIT = 50.0
 
-# A state is these; then two records, the last design's and the best one's; then the proposed design's genes
-# and figures; then, with several objectives, every step's `worth`. A record is a design's shares, its
-# gain over the worst in each objective, and its violation.
-STEPS, TOTAL, PROPOSED_TOTAL, RECORDS = range(4)
 LAST, BEST = range(2)
 SIGN, WORST, SCALE, MARGIN = range(4)
 
@@ -30,10 +26,26 @@ class Data(NamedTuple):
     limits: Limits
     objectives: Floats  # a row each: its sign, its worst signed value, its scale and its margin
     horizon: int
-    width: int  # of a record
-    genes: int  # where these lie in a state
-    figures: int
-    front: int
+    figures: int  # how many there are
+
+
+def state_dtype(parameters: int, objectives: int, figures: int, horizon: int) -> np.dtype[Any]:
+    """Each array may be longer than it needs to be, so that problems of like size share machine code."""
+    several = objectives > 1
+    parameters, objectives, figures = (
+        4 if n <= 4 else capacity(n) for n in (parameters, objectives, figures)
+    )
+    return named_state(
+        steps=int,
+        total=float,  # the return so far
+        proposed_total=float,  # what the proposed design would make it
+        violation=float,  # of the last design
+        shares=(float, (2, parameters)),  # of the ranges, in the LAST and in the BEST design
+        gains=(float, (2, objectives)),  # of those two, over the worst
+        genes=(float, parameters),  # of the proposed design
+        figures=(float, figures),
+        front=(float, (capacity(horizon), objectives) if several else (1, 1)),  # each step's `worth`
+    )
 
 
 def rules_for(compiled: Callable[[Array, Array], None] | None) -> Rules:
@@ -61,52 +73,56 @@ def fill_worths(gains: Floats, margins: Floats, worths: Floats) -> None:
 
 
 @inlined
-def start(data: Data, state: Array, brief: int, chance: Array) -> None:
+def start(data: Data, state: State, brief: int, chance: Array) -> None:
     for place in range(len(data.genome.kinds)):
-        state[RECORDS + place] = state[RECORDS + data.width + place] = 0.5
+        state.shares[LAST, place] = state.shares[BEST, place] = 0.5
 
 
-def _transition(data: Data, state: Array, action: Array, chance: Array) -> tuple[float, bool]:
-    genes, figures = state[data.genes : data.figures], state[data.figures : data.front]
-    last, best, gains = state[RECORDS:], state[RECORDS + data.width :], state[RECORDS + len(genes) :]
-    for place in range(len(genes)):
+def _transition(data: Data, state: State, action: Array, chance: Array) -> tuple[float, bool]:
+    parameters, objectives = len(data.genome.kinds), len(data.objectives)
+    genes, figures, shares, gains = (
+        state.genes[:parameters],
+        state.figures[: data.figures],
+        state.shares,
+        state.gains,
+    )
+    for place in range(parameters):
         genes[place] = gene_at(data.genome, place, (np.float64(action[place]) + 1) / 2)
-        last[place] = share_of(data.genome, place, genes[place])
+        shares[LAST, place] = share_of(data.genome, place, genes[place])
     evaluate(genes, figures)
 
-    last[data.width - 1] = broken = violation(data.limits, figures)
-    for place in range(len(data.objectives)):
+    state.violation = broken = violation(data.limits, figures)
+    for place in range(objectives):
         loss = figures[place] * data.objectives[place, SIGN]
-        gains[place] = 0.0 if broken == np.inf else data.objectives[place, WORST] - loss
-    if len(data.objectives) == 1:
-        state[PROPOSED_TOTAL] = max(
-            state[TOTAL], worth(gains[0], data.objectives[0, MARGIN]) if broken == 0 else 0.0
-        )
+        gains[LAST, place] = 0.0 if broken == np.inf else data.objectives[place, WORST] - loss
+    if objectives == 1 and broken == 0:
+        state.proposed_total = max(state.total, worth(gains[LAST, 0], data.objectives[0, MARGIN]))
 
-    reward = state[PROPOSED_TOTAL] - state[TOTAL]
+    reward = state.proposed_total - state.total
     if reward > 0:
-        for place in range(data.width):
-            best[place] = last[place]
-        for place in range(len(data.objectives) if len(data.objectives) > 1 else 0):
-            state[data.front + int(state[STEPS]) * len(data.objectives) + place] = worth(
-                gains[place], data.objectives[place, MARGIN]
-            )
-    state[STEPS] += 1
-    state[TOTAL] = state[PROPOSED_TOTAL]
+        for place in range(parameters):
+            shares[BEST, place] = shares[LAST, place]
+        for place in range(objectives):
+            gains[BEST, place] = gains[LAST, place]
+            if objectives > 1:
+                state.front[state.steps, place] = worth(gains[LAST, place], data.objectives[place, MARGIN])
+    state.steps += 1
+    state.total = state.proposed_total
     return reward, False
 
 
 @inlined
-def observe(data: Data, state: Array, observation: Array) -> None:
-    parameters, width = len(data.genome.kinds), data.width - 1
-    for record in (LAST, BEST):
-        source, target = state[RECORDS + record * data.width :], observation[record * width :]
+def observe(data: Data, state: State, observation: Array) -> None:
+    parameters, objectives = len(data.genome.kinds), len(data.objectives)
+    width = parameters + objectives
+    for design in (LAST, BEST):
+        seen = observation[design * width :]
         for place in range(parameters):
-            target[place] = 2 * source[place] - 1
-        for place in range(parameters, width):
-            merit = math.asinh(source[place] / data.objectives[place - parameters, SCALE])
-            target[place] = min(max(merit, -MERIT_LIMIT), MERIT_LIMIT)
-    broken = state[RECORDS + width]
+            seen[place] = 2 * state.shares[design, place] - 1
+        for place in range(objectives):
+            merit = math.asinh(state.gains[design, place] / data.objectives[place, SCALE])
+            seen[parameters + place] = min(max(merit, -MERIT_LIMIT), MERIT_LIMIT)
+    broken = state.violation
     observation[2 * width] = 1.0 if broken == np.inf else min(broken / (1 + broken), 0.999999)
-    observation[2 * width + 1] = state[TOTAL] > 0
-    observation[2 * width + 2] = 1 - state[STEPS] / data.horizon
+    observation[2 * width + 1] = state.total > 0
+    observation[2 * width + 2] = 1 - state.steps / data.horizon
