@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -95,13 +95,6 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def text(name: str, value: Any) -> str:
-    """`value`, if it is a string."""
-    if not isinstance(value, str):
-        refuse(name, "text", value)
-    return value
-
-
 def path(name: str, value: Any) -> Path:
     """`value` as a `Path`. Empty text, as from a shell's unset variable, would mean the working folder."""
     if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
@@ -113,14 +106,15 @@ def listed(name: str, value: Any) -> list[Any]:
     """The items of a list, or of anything like one. A string or a dict is not taken apart."""
     if isinstance(value, str | bytes | Mapping) or not np.iterable(value):
         refuse(name, "a list", value)
-    assert isinstance(value, Iterable)
     return list(value)
 
 
 def texts(name: str, value: Any) -> list[str]:
     """A list of strings, or one string, as a list."""
     items = [value] if isinstance(value, str) else listed(name, value)
-    return [text(f"each of {name}", item) for item in items]
+    if not all(isinstance(item, str) for item in items):
+        refuse(name, "text, or a list of texts", value)
+    return items
 
 
 def named(name: str, value: Any) -> dict[str, Any]:

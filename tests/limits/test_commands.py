@@ -233,6 +233,39 @@ def test_an_output_never_takes_the_place_of_an_input(words, interrupted, capsys)
     assert fault(words.replace("study/coding.csv", table).split(), capsys) is None
 
 
+# The papers' commands take minutes, so the files that they would write are listed.
+PAPERS_FILES = {
+    "reproduce fbs": ["a-prediction.csv", "a-q-learning.csv"],
+    "reproduce shading": ["a-designs.csv", "a-front.csv"],
+}
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if outputs(name)])
+def test_no_command_replaces_or_deletes_a_file_that_was_not_named(name, request, capsys):
+    words = line(name, {"--overwrite": None} if name == "record" else {})
+    if name.startswith("reproduce"):
+        request.getfixturevalue("interrupted")
+        written = [Path("out", file) for file in PAPERS_FILES.get(name, [])]
+    else:
+        assert cli.main(words) == cli.main(words) == 0  # it may replace its own
+        written = [
+            path for path in Path("out").rglob("*") if path.is_file() and ".design-envs" not in path.parts
+        ]
+    # `runs/` and `data/` are stores with formats of their own, which heal or are replaced on request.
+    mine = [
+        path
+        for path in written
+        if path.as_posix() not in COMMANDS[name].values() and not {"runs", "data"} & {*path.parts}
+    ]
+    mine += {folder / "notes.csv" for path in [*written, Path("out/a")] for folder in path.parents[:-1]}
+    for path in mine:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine", encoding="utf-8")
+    status = cli.main(words)
+    assert [path for path in mine if not path.exists() or path.read_bytes() != b"mine"] == []
+    assert status == 1 or all(path.name == "notes.csv" for path in mine)
+
+
 @pytest.mark.parametrize("name", sorted(ALL.keys() - {"list", "report", "play"}))
 def test_ctrl_c_ends_quietly_and_writes_nothing(name, interrupted, capsys):
     before = files()
@@ -283,9 +316,20 @@ problem = Problem({"x": Real(0, 1)}, evaluate)
 
 
 def test_a_recording_stops_before_the_disk_is_full(monkeypatch, capsys):
-    free, usage = iter([10**9, 10**9, 10**7]), shutil.disk_usage(".")
+    free, usage = iter([10**9, 10**9, 10**6]), shutil.disk_usage(".")
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=next(free)))
-    assert fault(line("record"), capsys, "bytes free") is None
+    assert fault(line("record"), capsys, "needs room for") is None
+
+
+def test_a_recording_stops_before_a_limit_on_the_size_of_files(capsys):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, limits[1]))
+    try:
+        found = fault(line("record", {"--episodes": "300"}), capsys, "needs room for")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert found is None
 
 
 def test_an_error_in_a_users_problem_is_one_line(capsys):

@@ -1,9 +1,11 @@
 """Record random, middling and optimal play as Minari data sets, with our reference scores."""
 
 import dataclasses
+import errno
 import importlib.metadata
 import json
 import math
+import os
 import re
 import shutil
 import tempfile
@@ -28,7 +30,7 @@ from design_envs.registry import NAMESPACE
 LEVELS = ("random", "middling", "optimal")
 MAX_EPISODES = 1_000_000
 MAX_HORIZON = 100_000
-_SPARE_BYTES, _ARRAY_BYTES = 10_000_000, 10_000  # generous room for HDF5's own records
+_SPARE_BYTES, _ARRAY_BYTES = 1_000_000, 10_000  # generous room for HDF5's own records
 FORMAT_VERSION = 1  # of the entry "design_envs" in a data set's metadata
 
 
@@ -82,26 +84,23 @@ def record(
 
     episodes = checks.whole_number("episodes", episodes, most=MAX_EPISODES)
     seeds = np.random.default_rng(checks.seed(seed)).integers(2**62, size=episodes)
-    wanted = {checks.one_of("a level", level, LEVELS) for level in checks.texts("levels", levels)}
+    wanted = {checks.one_of("a level", level, LEVELS) for level in levels}
     if not wanted:
         checks.refuse("levels", "at least one level", levels)
-    env_id = full_id(checks.text("env", env))
+    env_id = full_id(env)
     made = _make(env_id, arguments)
-    root = (get_dataset_path() if out is None else checks.path("out", out)).absolute()  # as Minari needs
+    root = (get_dataset_path() if out is None else Path(out)).absolute()  # as Minari needs
     namespace = f"{NAMESPACE}/{_folder_name(env_id, name)}"
     ids = {level: f"{namespace}/{level}-v0" for level in LEVELS if level in wanted}
-    for dataset_id in () if checks.flag("overwrite", overwrite) else ids.values():
-        if (root / dataset_id).exists():
-            raise ValueError(
-                f"{root / dataset_id} is already there: give another name, or ask to overwrite it"
-            )
+    for dataset_id in ids.values():
+        _check_replaceable(root / dataset_id, overwrite)
 
     check_outputs(root / namespace / "namespace_metadata.json", root / "trial")
     root.mkdir(parents=True, exist_ok=True)
-    _check_room(root, [])
     with tempfile.TemporaryDirectory(
         prefix=".recording-", dir=root
     ) as scratch:  # Minari skips hidden folders
+        _check_room(Path(scratch), [])
         progress(done := 0, total := episodes * len(ids))
         expert = None if wanted == {"random"} else expert_for(made)
         shares = {"random": 1.0, "optimal": 0.0}
@@ -118,7 +117,7 @@ def record(
         for some in batches(made, seeds, expert):
             for level, storage in storages.items():
                 rollout = play(made, some, expert, shares[level])
-                _check_room(root, played := list(rollout.episodes()))
+                _check_room(Path(scratch), played := list(rollout.episodes()))
                 storage.update_episodes(EpisodeBuffer(**episode._asdict()) for episode in played)
                 returns[level] += rollout.returns.tolist()
                 progress(done := done + len(some), total)
@@ -127,18 +126,42 @@ def record(
     return Recording(root, datasets)
 
 
-def _check_room(root: Path, episodes: Sequence[Episode]) -> None:
-    """HDF5 cannot recover from a full disk: it prints tracebacks, and the process crashes as it ends."""
+def _check_room(scratch: Path, episodes: Sequence[Episode]) -> None:
+    """HDF5 cannot recover from a failed write: it prints tracebacks, and the process crashes as it ends.
+
+    So take the room on trial first, which also meets a quota, or a limit on the size of a file.
+    """
     parts = (part.values() if isinstance(part, dict) else [part] for episode in episodes for part in episode)
     needed = _SPARE_BYTES + sum(
         4 * np.asarray(array).nbytes + _ARRAY_BYTES for part in parts for array in part
     )
-    if shutil.disk_usage(root).free < needed:
-        raise OSError(f"cannot write {root}: its disk has less than {needed:,} bytes free")
+    largest = max((file.stat().st_size for file in scratch.rglob("*.hdf5")), default=0)
+    try:
+        if shutil.disk_usage(scratch).free < needed:
+            raise OSError(errno.ENOSPC, "its disk is nearly full")
+        with tempfile.TemporaryFile(dir=scratch) as trial:
+            trial.truncate(largest + needed)
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(trial.fileno(), 0, needed)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(
+                f"cannot write {scratch.parent}: {error.strerror}; it needs room for {needed:,} more bytes"
+            ) from None
+
+
+def _check_replaceable(folder: Path, overwrite: bool) -> None:
+    """A data set is replaced as a whole, so its folder must hold nothing else."""
+    if folder.exists() and not overwrite:
+        raise ValueError(f"{folder} is already there: give another name, or ask to overwrite it")
+    own = [folder / "data" / name for name in ("", "main_data.hdf5", "metadata.json")]
+    for path in [folder] if folder.is_file() else folder.rglob("*"):
+        if path not in own and path.name not in (".DS_Store", "Thumbs.db"):
+            raise ValueError(f"to overwrite the data set would delete {path}: move that away first")
 
 
 def _make(env_id: str, arguments: Mapping[str, Any] | None) -> DesignEnv:
-    given = checks.named("arguments", arguments)
+    given = dict(arguments or {})
     try:
         given = json.loads(json.dumps(given))
     except TypeError as error:
@@ -153,7 +176,7 @@ def _make(env_id: str, arguments: Mapping[str, Any] | None) -> DesignEnv:
 
 
 def _folder_name(env_id: str, name: str | None) -> str:
-    name = env_id.rpartition("/")[2] if name is None else checks.text("name", name)
+    name = env_id.rpartition("/")[2] if name is None else name
     if not re.fullmatch(r"[-\w]{2,100}", name) or name.lower() == "data":  # Minari's own word
         checks.refuse("name", "2 to 100 letters, digits, - or _, and other than 'data'", name)
     return name
