@@ -14,7 +14,13 @@ MAX_VALUES = 2**50
 
 
 class Real:
-    """Any number from `low` to `high` or, with a `step`, those that lie whole steps above `low`."""
+    """A parameter that is a number in a range, such as `Real(2, 8)` or `Real(0.9, 3.0, step=0.3)`.
+
+    Args:
+        low: The least value.
+        high: The greatest value.
+        step: If given, the values are `low`, `low + step` and so on, as far as `high`.
+    """
 
     def __init__(self, low: float, high: float, step: float | None = None) -> None:
         self.low = checks.number("low", low, -1e300, 1e300)
@@ -44,7 +50,12 @@ class Real:
 
 
 class Integer:
-    """A whole number from `low` to `high`, both included."""
+    """A parameter that is a whole number, such as `Integer(1, 6)`.
+
+    Args:
+        low: The least value.
+        high: The greatest value, which is included.
+    """
 
     def __init__(self, low: int, high: int) -> None:
         self.low = checks.whole_number("low", low, -MAX_VALUES, MAX_VALUES)
@@ -63,9 +74,12 @@ class Integer:
 
 
 class Choice:
-    """One of some texts, numbers or truth values.
+    """A parameter that is one of a list, such as `Choice(["timber", "steel"])`.
 
-    With an `order` of `"linear"` or `"circular"`, searches treat neighbours in the list as alike.
+    Args:
+        options: Different texts, numbers or truth values.
+        order: With `"linear"`, searches treat neighbours in the list as alike. With `"circular"`, the last is
+            also next to the first. By default the options have no order.
     """
 
     def __init__(self, options: Iterable[Any], order: str | None = None) -> None:

@@ -21,11 +21,15 @@ MAX_ANSWER_BYTES = 16_000_000
 
 
 class Program:
-    """Runs `command`, without a shell, once for each design, and stops it after `timeout` seconds.
+    """An outside program as a problem's evaluator. It is started once for each design, without a shell.
 
     The program reads a JSON object of the parameters from its standard input. The last thing that it prints
-    is a JSON object of the figures, or a number. It starts in `folder`, by default the present one.
-    In a `batched` problem, each parameter and each figure is a list.
+    is a JSON object of the figures, or a number. In a `batched` problem, each parameter and figure is a list.
+
+    Args:
+        command: The program and its arguments, such as `["python", "model.py"]`.
+        timeout: The seconds after which it is stopped, with all that it started. That design has then failed.
+        folder: The folder in which it starts. By default, the present one.
     """
 
     @typed

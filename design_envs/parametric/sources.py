@@ -22,9 +22,16 @@ PROBLEMS = {
 
 @typed
 def load_problem(source: str | Problem, **arguments: Any) -> Problem:
-    """A name in `PROBLEMS`, `"file.py:name"` or `"module:name"`. A file with one problem needs no name.
+    """Find a problem by its name or its location.
 
-    The name is that of a `Problem`, or of a function that makes one from `arguments`. Loading a file runs it.
+    Args:
+        source: A name in `PROBLEMS`, `"file.py:name"`, `"module:name"` or a `Problem`. The name is that of a
+            `Problem`, or of a function that makes one. A file with one problem needs no name. Loading a file
+            runs it.
+        **arguments: Keywords for that function, such as `weather="miami"`.
+
+    Returns:
+        The problem.
     """
     if not arguments and (isinstance(source, Problem) or source in PROBLEMS):
         return _make(source, arguments)

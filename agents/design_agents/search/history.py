@@ -13,21 +13,34 @@ from design_envs.pareto import non_dominated
 
 
 class History(NamedTuple):
-    """Every design that a search evaluated, in order."""
+    """Every design that a search evaluated, in order.
+
+    Attributes:
+        problem: The problem that was searched.
+        genes: A row for each design, and a column for each parameter.
+        figures: A row for each design, and a column for each of `problem.figures`.
+        violations: How far each design breaks its limits: 0 if it is feasible, and infinite if it failed.
+    """
 
     problem: Problem
     genes: Floats
-    figures: Floats  # a column for each of `problem.figures`
-    violations: Floats  # 0 where feasible, and infinite where the evaluation failed
+    figures: Floats
+    violations: Floats
 
     @staticmethod
     def of(problem: Problem, batches: Sequence[tuple[Floats, Floats, Floats]]) -> "History":
-        """From the genes, figures and violations of each batch."""
+        """Join batches into one history.
+
+        Args:
+            problem: The problem that was searched.
+            batches: The genes, figures and violations of each.
+        """
         nothing = np.empty((0, len(problem.parameters))), np.empty((0, len(problem.figures))), np.empty(0)
         return History(problem, *map(np.concatenate, zip(nothing, *batches, strict=True)))
 
     @property
     def objectives(self) -> Floats:
+        """The columns of `figures` that are objectives."""
         return self.figures[:, : len(self.problem.signs)]
 
     def non_dominated(self) -> Bools:
@@ -37,13 +50,27 @@ class History(NamedTuple):
         return marks
 
     def best_so_far(self, objective: int = 0) -> Floats:
-        """After each evaluation, the best feasible value of an objective, or nan while there is none."""
+        """The best feasible value after each evaluation.
+
+        Args:
+            objective: Which one, counted from 0.
+
+        Returns:
+            A value for each evaluation. It is NaN until a design has been feasible.
+        """
         sign = self.problem.signs[objective]
         losses = np.where(self.violations == 0, self.figures[:, objective] * sign, np.nan)
         return np.asarray(np.fmin.accumulate(losses) * sign)
 
     def designs(self, rows: Ints | Bools) -> list[dict[str, Any]]:
-        """Some designs, each as its `parameters` and `figures` by name."""
+        """Some designs in plain values.
+
+        Args:
+            rows: Their row numbers, or a truth value for every row.
+
+        Returns:
+            For each, a dict of its `parameters` and its `figures`, both by name.
+        """
         return [
             {"parameters": design, "figures": dict(zip(self.problem.figures, figures, strict=True))}
             for design, figures in zip(
@@ -52,7 +79,11 @@ class History(NamedTuple):
         ]
 
     def write_csv(self, path: str | Path) -> None:
-        """A table for Design Explorer and `design-envs explore`, without the designs that failed."""
+        """Write a table for Design Explorer and `design-envs explore`, without the designs that failed.
+
+        Args:
+            path: The CSV file to write. One that exists is replaced.
+        """
         from design_envs.tables import write_csv
 
         problem, rows = self.problem, np.flatnonzero(self.violations < np.inf)

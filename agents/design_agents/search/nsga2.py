@@ -40,8 +40,13 @@ def usual_setting(genome: Genome, distinct: bool) -> dict[str, Any]:
 class NSGA2:
     """Evolves a population towards the Pareto front, and keeps every design that it evaluates.
 
-    With `distinct`, a child that repeats an earlier design is mutated until it is new, as far as new designs
-    are left nearby. Settings that are left out come from `usual_setting`.
+    Args:
+        problem: The problem to search.
+        seed: The same seed gives the same search.
+        population: How many designs survive each generation.
+        distinct: Mutate a child that repeats an earlier design until it is new, if a new one is left nearby.
+        **setting: Any of `crossover`, `crossover_rate`, `mutation`, `mutation_rate` and `tournament`. The
+            defaults suit the problem's parameters.
     """
 
     @typed
@@ -78,7 +83,14 @@ class NSGA2:
         return History.of(self.problem, self._batches)
 
     def run(self, evaluations: int) -> History:
-        """Evaluate this many more designs, a generation at a time."""
+        """Go on with the search, a generation at a time.
+
+        Args:
+            evaluations: How many more designs to evaluate.
+
+        Returns:
+            Every design so far.
+        """
         end = self.evaluations + checks.whole_number("evaluations", evaluations)
         while self.evaluations < end:
             children = self.ask(min(self.size, end - self.evaluations))
@@ -88,7 +100,14 @@ class NSGA2:
         return self.history
 
     def ask(self, count: int) -> Floats:
-        """Up to a population of children, to evaluate and `tell`."""
+        """Breed children, to evaluate and then `tell`.
+
+        Args:
+            count: How many, up to the size of the population.
+
+        Returns:
+            Their genes, a row each.
+        """
         genome, pool, parents = self.problem.genome, self._pool, min(self.size, self.evaluations)
         children = np.empty((count, len(genome.kinds)))
         if parents < self.size:
@@ -101,7 +120,12 @@ class NSGA2:
         return children
 
     def tell(self, children: Floats, outcome: Outcome) -> None:
-        """Let the best of parents and children survive."""
+        """Let the best of parents and children survive.
+
+        Args:
+            children: The genes that `ask` gave.
+            outcome: Their losses and violations.
+        """
         pool, parents, count = self._pool, min(self.size, self.evaluations), len(children)
         losses, violations = outcome
         self._tried.append(children)

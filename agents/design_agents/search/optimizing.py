@@ -23,12 +23,23 @@ SMALL_SPACE = 100_000
 
 @dataclass(frozen=True)
 class Result:
+    """What `optimize` found.
+
+    Attributes:
+        method: The name of the search method.
+        history: Every design that was evaluated.
+        rounds: For each generation, or other batch that the method proposed, its rows in the history.
+        ending: Why the search ended.
+        errors: How many designs failed with each message.
+        recovered: How many results were taken from the journal.
+    """
+
     method: str
     history: History
-    rounds: list[Ints]  # the rows of the history in each generation, or other batch
+    rounds: list[Ints]
     ending: str
-    errors: dict[str, int]  # how many designs failed with each message
-    recovered: int  # results that were found in the journal
+    errors: dict[str, int]
+    recovered: int
 
     @property
     def front(self) -> list[dict[str, Any]]:
@@ -58,7 +69,14 @@ class Result:
         }
 
     def curves(self, objective: int = 0) -> tuple[Ints, Floats, Floats]:
-        """For each round: the evaluations so far, and the best and the mean of its feasible designs."""
+        """The search's progress, round by round.
+
+        Args:
+            objective: Which one, counted from 0.
+
+        Returns:
+            For each round: the evaluations so far, and the best and the mean of its feasible designs.
+        """
         history, sign = self.history, self.history.problem.signs[objective]
         rows = np.concatenate(self.rounds)
         starts = np.cumsum([0, *map(len, self.rounds[:-1])])
@@ -93,10 +111,34 @@ def optimize(
     progress: Progress = silent,
     **settings: Any,
 ) -> Result:
-    """Evaluate up to `budget` different designs, by one of `METHODS` or one that suits the problem.
+    """Search a problem for its best design or, with several objectives, for its Pareto front.
 
-    `jobs`, `journal` and `patience` go to the `Evaluator`. A search repeats exactly from its seed, however
-    many jobs it has, so the same call with the same journal resumes it.
+    A search repeats exactly from its seed, however many jobs it has. So the same call with the same journal
+    resumes it.
+
+    Args:
+        problem: A `Problem`, the name of a built-in one, or `"file.py:name"`.
+        method: A name in `METHODS`, or a method of your own. By default, one that suits the problem.
+        budget: The most designs to evaluate. A repeated design does not count.
+        seed: The same seed gives the same search.
+        jobs: How many processes evaluate at once; -1 is one a core. With 0 and no timeout, this one does.
+        journal: A file in which each result is saved as it ends. Earlier results are taken from it, if they
+            still hold.
+        trust_journal: Use the journal's latest results without checking them, as a noisy evaluator needs.
+        patience: Give up if this many designs fail before any works.
+        progress: Called with the number of designs done, and their total.
+        **settings: The method's own, such as `population=50`.
+
+    Returns:
+        The best design or the front, and every design that was evaluated.
+
+    Raises:
+        AllFailedError: No design could be evaluated. The message gives the first one's error.
+
+    Example:
+        ```python
+        optimize("cube", "hill-climbing", budget=300).best["parameters"]
+        ```
     """
     problem = load_problem(problem)
     budget = usual_budget(problem, method) if budget is None else whole_number("budget", budget)

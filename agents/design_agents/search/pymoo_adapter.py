@@ -32,6 +32,9 @@ class PymooProblem(pymoo.core.problem.Problem):  # type: ignore[misc]
     Most of pymoo's algorithms vary real numbers, so each whole value of a gene owns an interval of length 1,
     and `genes` rounds. Give an algorithm `repair=Rounding()`, so that it can tell its duplicates.
     pymoo minimises: `F` is the objectives times their signs.
+
+    Args:
+        problem: The problem that pymoo is to search.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -79,7 +82,17 @@ class Rounding(pymoo.core.repair.Repair):  # type: ignore[misc]
 
 
 def pymoo_nsga2(problem: Problem, evaluations: int, seed: int = 0, population: int = 100) -> History:
-    """pymoo's NSGA-II with its default operators. It finishes the generation in which the budget ends."""
+    """pymoo's NSGA-II with its default operators. It finishes the generation in which the budget ends.
+
+    Args:
+        problem: The problem to search.
+        evaluations: The budget.
+        seed: The same seed gives the same search.
+        population: The size of a generation.
+
+    Returns:
+        Every design that was evaluated.
+    """
     from pymoo.algorithms.moo.nsga2 import NSGA2
     from pymoo.optimize import minimize
 
@@ -89,7 +102,14 @@ def pymoo_nsga2(problem: Problem, evaluations: int, seed: int = 0, population: i
 
 
 def pymoo_method(make: Callable[[], Any]) -> Method:
-    """A method for `optimize` from a function that makes any of pymoo's algorithms. It restarts when done."""
+    """Turn any of pymoo's algorithms into a search method, which restarts it whenever it is done.
+
+    Args:
+        make: A function that returns a new algorithm.
+
+    Returns:
+        A `method` for `optimize` or `Searcher`.
+    """
 
     def pymoo(problem: Problem, budget: int, seed: int) -> Search:
         return _drive(PymooProblem(problem), seed, lambda restarts, random: make())

@@ -20,10 +20,25 @@ PATIENT_ROUNDS, LEAST_NEW = 200, 0.02
 
 
 class Searcher:
-    """`ask` gives designs that were never evaluated, and `tell` takes their figures.
+    """A search whose evaluations you run yourself: `ask` gives new designs, and `tell` takes their figures.
 
     A *round* is one batch that the method proposed, such as a generation. The search ends with its budget,
     its space, its method, or after `rounds`; `ending` then says which.
+
+    Args:
+        problem: The problem to search.
+        method: A name in `METHODS`, or a method of your own.
+        budget: The most designs to evaluate.
+        seed: The same seed gives the same search.
+        rounds: The most rounds. By default there is no limit.
+        **settings: The method's own, such as `population=50`.
+
+    Example:
+        ```python
+        searcher = Searcher(problem, "nsga2", budget=200)
+        while len(genes := searcher.ask()):
+            searcher.tell(problem.compute(genes))
+        ```
     """
 
     @typed
@@ -55,6 +70,7 @@ class Searcher:
 
     @property
     def history(self) -> History:
+        """Every design whose figures have been told."""
         arrays = self._genes, self._figures, self._outcome.violations
         return History(self.problem, *(array[: self.evaluations].copy() for array in arrays))
 
@@ -63,7 +79,12 @@ class Searcher:
         return self._genes[self.evaluations : len(self._rows)].copy()
 
     def tell(self, figures: Floats, violations: Floats | None = None) -> None:
-        """Take a row of figures for each design that was asked for; nan marks one that failed."""
+        """Take the results of the designs that `ask` gave.
+
+        Args:
+            figures: A row for each design, in the order of `problem.figures`. NaN marks one that failed.
+            violations: How far each breaks its limits. By default they are computed from the figures.
+        """
         new = slice(self.evaluations, len(self._rows))
         if np.shape(figures) != self._figures[new].shape:
             raise ValueError(

@@ -10,7 +10,12 @@ from design_envs.weather import Weather
 
 @typed
 def building_problem(building: Building | None = None, features: bool = False) -> Problem:
-    """Thermal transfer, cost and daylight and, with `features`, the rest of the building's `Figures`."""
+    """The building as a problem with three objectives: thermal transfer, cost and daylight.
+
+    Args:
+        building: By default, the paper's.
+        features: Also record the rest of the building's `Figures`.
+    """
     building = building or Building()
     orders = {"window_height": "linear", "rotation": "circular"}
     parameters: dict[str, Parameter] = {
