@@ -27,6 +27,7 @@ CREATE TABLE models (id INTEGER PRIMARY KEY, description TEXT);
 CREATE TABLE results (model INTEGER, genes BLOB, figures BLOB, error TEXT, checksum INTEGER);
 INSERT INTO journal VALUES ('{FORMAT}', {VERSION}, NULL);
 """
+_DISK_FAULTS = tuple(f"SQLITE_{code}" for code in ("IOERR", "FULL", "READONLY", "CANTOPEN", "BUSY", "PERM"))
 _WORTH_A_SYNC = 0.2  # seconds of work. Less is safe from a kill, but is not rushed to the disk
 
 
@@ -71,7 +72,7 @@ class Journal:
             self._create()
         elif _temporary_for(self.path) is None:
             raise ValueError(f"{self.path} exists, and is not a {FORMAT} of version 1 or {VERSION}")
-        with self._transaction(self.path) as database:
+        with self._transaction() as database:
             job = path.job if isinstance(path, TemporaryJournal) else None
             database.execute("UPDATE journal SET temporary_for = ?", [job])
 
@@ -80,18 +81,18 @@ class Journal:
         query = (
             "SELECT * FROM models WHERE id IN (SELECT model FROM results WHERE error = '') ORDER BY id DESC"
         )
-        with self._transaction(self.path) as database:
+        with self._transaction() as database:
             return {number: Model(**json.loads(text)) for number, text in database.execute(query)}
 
     def describe(self, number: int | None, model: Model) -> int:
         """Store a model under its number, or under a new one."""
-        with self._transaction(self.path) as database:
+        with self._transaction() as database:
             return _store_model(database, number, model)
 
     def results(self, number: int, parameters: int, figures: int) -> tuple[Floats, Floats]:
         """The genes and figures of a model's designs, but for those that failed or whose row is damaged."""
         query = "SELECT genes, figures, checksum FROM results WHERE model = ? AND error = '' ORDER BY rowid"
-        with self._transaction(self.path) as database:
+        with self._transaction() as database:
             rows = [
                 genes + own
                 for genes, own, checksum in database.execute(query, [number])
@@ -102,23 +103,27 @@ class Journal:
         return table[:, :parameters], table[:, parameters:]
 
     def add(self, number: int, genes: Floats, figures: Floats, errors: list[str]) -> None:
-        with self._transaction(self.path, time.monotonic() - self._saved_at > _WORTH_A_SYNC) as database:
+        with self._transaction(time.monotonic() - self._saved_at > _WORTH_A_SYNC) as database:
             _store_results(database, number, zip(genes, figures, errors, strict=True))
         self._saved_at = time.monotonic()
 
     def _create(self) -> None:
-        with replacing(self.path) as scratch, self._transaction(scratch) as database:
+        with self._explaining(), replacing(self.path) as scratch, _connect(scratch) as database, database:
             database.executescript(_SCHEMA)
             if fingerprint := _version_1_header(self.path):
                 number = _store_model(database, None, Model("", fingerprint, {}, []))
                 _store_results(database, number, _version_1_results(self.path, fingerprint))
 
     @contextlib.contextmanager
-    def _transaction(self, file: Path, sync: bool = True) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, sync: bool = True) -> Iterator[sqlite3.Connection]:
+        with self._explaining(), _connect(self.path) as database, database:
+            database.execute(f"PRAGMA synchronous = {'FULL' if sync else 'OFF'}")
+            yield database
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with contextlib.closing(sqlite3.connect(file, timeout=60)) as database, database:
-                database.execute(f"PRAGMA synchronous = {'FULL' if sync else 'OFF'}")
-                yield database
+            yield
         except (sqlite3.Error, ValueError, TypeError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(_DISK_FAULTS):
                 advice = "What it holds is kept, and the search resumes when it is run again"
@@ -126,7 +131,8 @@ class Journal:
             raise ValueError(f"the journal {self.path} is damaged ({error}): move it away") from error
 
 
-_DISK_FAULTS = tuple(f"SQLITE_{code}" for code in ("IOERR", "FULL", "READONLY", "CANTOPEN", "BUSY", "PERM"))
+def _connect(path: Path) -> contextlib.closing[sqlite3.Connection]:
+    return contextlib.closing(sqlite3.connect(path.absolute(), timeout=60))
 
 
 def _temporary_for(path: Path) -> str | None:
@@ -137,7 +143,7 @@ def _temporary_for(path: Path) -> str | None:
         return ""
     with (
         contextlib.suppress(sqlite3.Error),
-        contextlib.closing(sqlite3.connect(path, timeout=60)) as database,
+        _connect(path) as database,
     ):
         query = "SELECT temporary_for FROM journal WHERE format = ? AND version = ?"
         for (job,) in database.execute(query, [FORMAT, VERSION]):

@@ -14,6 +14,7 @@ from design_envs._support.imports import is_ours
 
 _LIBRARIES = [sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "scripts")]
 _NOT_USERS = [str(Path(__file__).parents[1]), *_LIBRARIES, "/dev", "/proc", "/sys"]
+_SCRIPTS = (".py", ".sh", ".m", ".jl", ".R", ".rb", ".js")
 _noting: dict[int, set[str]] = {}
 
 
@@ -48,13 +49,22 @@ def _listen() -> None:
     """Once, since a hook cannot be removed."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _noting and (event == "sqlite3.connect" or (event == "open" and not arguments[2] & os.O_WRONLY)):
+        if _noting and event in ("open", "sqlite3.connect", "subprocess.Popen"):
             with contextlib.suppress(TypeError, ValueError, OSError):  # such as a file that has only a number
-                file = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
-                if _is_users(
-                    file := importlib.util.source_from_cache(file) if file.endswith(".pyc") else file
-                ):
-                    for files in list(_noting.values()):
-                        files.add(file)
+                read = set(filter(_is_users, _read_by(event, arguments)))
+                for files in list(_noting.values()):
+                    files |= read
 
     sys.addaudithook(hook)
+
+
+def _read_by(event: str, arguments: tuple[Any, ...]) -> Iterator[str]:
+    if event == "subprocess.Popen":
+        # What it opens cannot be seen. Take the files in its command, and the scripts that those may import.
+        _, command, folder, _ = arguments
+        words = command.split() if isinstance(command, str) else map(os.fsdecode, command)
+        for path in filter(os.path.isfile, (Path(folder or ".", word).absolute() for word in words)):
+            yield from map(str, path.parent.glob(f"*{path.suffix}") if path.suffix in _SCRIPTS else [path])
+    elif event != "open" or not arguments[2] & os.O_WRONLY:
+        file = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+        yield importlib.util.source_from_cache(file) if file.endswith(".pyc") else file

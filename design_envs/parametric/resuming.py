@@ -101,7 +101,8 @@ class Session:
         for file in files:
             if digest := _digest(Path(file)):
                 with contextlib.suppress(ValueError):  # it is on another drive
-                    file = os.path.relpath(file, self._folder)
+                    if os.path.commonpath([file, self._folder]) != self._folder.anchor:
+                        file = os.path.relpath(file, self._folder)
                 found[file] = digest
         return found
 

@@ -39,7 +39,7 @@ class Worker(Process):
 
     def attempt(self, genes: Floats) -> Attempt:
         if not self._packed:
-            return attempt(self._problem, genes)
+            return attempt(self._problem, genes, self._note_files)
         try:
             loaded = [] if self.is_running else self.call(_load, self._packed)  # which is not timed
         except ChildProcessError as error:

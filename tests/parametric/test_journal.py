@@ -73,6 +73,19 @@ def test_an_edit_to_any_file_that_was_read_shows_though_it_changes_one_design(ca
         assert command(capsys, *words)["best"]["parameters"] == {"x": lucky}
 
 
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_so_does_an_edit_beside_a_solvers_script(is_wrapped, monkeypatch):
+    monkeypatch.setattr(resuming.Session, "_reproduces", lambda *_, **__: True)
+    Path("solver.py").write_text("import lucky; print(int(str(lucky.NUMBER) in input()))")
+    words = [sys.executable, "-SB", "solver.py"]
+    wrapped = lambda x: float(subprocess.check_output(words, input=f"{x}\n".encode()))  # noqa: E731
+    found = []
+    for number in 1, 1, 2:
+        Path("lucky.py").write_text(f"NUMBER = {number}")
+        found.append(search(wrapped if is_wrapped else Program(words), {"x": Integer(0, 3)}))
+    assert [(best(result), result.recovered) for result in found] == [(1, 0), (1, 4), (2, 0)]
+
+
 class Lucky:
     def __init__(self, number):
         self.number = number
