@@ -90,7 +90,7 @@ class Definition:
     # If the transition is a few branches on the action, a batch is stepped action by action, so that the
     # processor guesses them right. Each episode has its own stream, so the order changes no result.
     branches_on_action: bool = False
-    evaluate: Callable[[Array, Array, Bools, record_of], None] | None = None
+    evaluate: Callable[[Array, Array, Bools], None] | None = None
 
     @property
     def state_layout(self) -> np.dtype[Any]:

@@ -242,7 +242,7 @@ PAPERS_FILES = {
 
 @pytest.mark.parametrize("name", [name for name in ALL if outputs(name)])
 def test_no_command_replaces_or_deletes_a_file_that_was_not_named(name, request, capsys):
-    words = line(name, {"--overwrite": None} if name == "record" else {})
+    words = line(name, {"record": {"--overwrite": None}, "tune": {"--search": "gamma=0.9:1.0"}}.get(name, {}))
     if name.startswith("reproduce"):
         request.getfixturevalue("interrupted")
         written = [Path("out", file) for file in PAPERS_FILES.get(name, [])]
