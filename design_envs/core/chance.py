@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
-from design_envs.core.compiled import inlined, kernel, uncompiled
+from design_envs.core.compiled import inlined, kernel, public, uncompiled
 
 MAX_SCRIPTED_DRAWS = 32
 _BUCKETS_PER_ENTRY = 4
@@ -105,13 +105,13 @@ def happens(chance: Array, probability: float) -> bool:
     return _sample(chance) < probability
 
 
-@inlined
+@public
 def choose(chance: Array, weights: Floats) -> int:
     """An index, drawn in proportion to some weights. If they are known in advance, `draw` is faster.
 
     Args:
         chance: what the rule was given under that name.
-        weights: a numpy array, with no weight negative.
+        weights: an array or, in plain Python, a list. No weight is negative.
     """
     total = 0.0
     for weight in weights:
@@ -154,7 +154,7 @@ def new_lottery(rows: Sequence[Sequence[float] | Floats] | Floats) -> Lottery:
     return Lottery(starts, np.concatenate(edges), np.concatenate(guide).astype(np.int32))
 
 
-@inlined
+@public
 def draw(chance: Array, lottery: Lottery, row: int, barred: int = -1) -> int:
     """An index from a categorical distribution, in constant time.
 

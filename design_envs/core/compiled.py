@@ -13,7 +13,7 @@ import numba
 from numba.extending import is_jitted
 
 from design_envs._support.imports import is_ours
-from design_envs.core._jit import CachedKernel, CheckedKernel, fingerprint
+from design_envs.core._jit import CachedKernel, CheckedKernel, PublicKernel, fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -53,6 +53,13 @@ def inlined(function: Function, **options: Any) -> Function:
     return kernel(function, **_INLINED, **options)
 
 
+def public(function: Function) -> Function:
+    """An `inlined` function of ours that takes arrays, and that a task in plain Python may call as well."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, PublicKernel(function, {}, _OPTIONS | _INLINED))
+
+
 def spliced(function: Function) -> Function:
     """Compile a thin function that calls large kernels: its body is copied into its caller before typing.
 
@@ -67,7 +74,9 @@ def specialise(template: Function, **names: Any) -> Function:
     It is compiled as `inlined` does, unless one of the names is a plain Python function. So one loop serves
     every task, compiled or not.
     """
-    theirs = tuple(value for value in names.values() if is_jitted(value) and type(value) is not CachedKernel)
+    theirs = tuple(
+        value for value in names.values() if is_jitted(value) and not isinstance(value, CachedKernel)
+    )
     return cast(Function, _specialised(template, tuple(names.items()), theirs and fingerprint(theirs)))
 
 

@@ -26,9 +26,7 @@ class Discovery:
         self._acting: dict[Key, SimpleNamespace] = {}
         final: dict[Key, SimpleNamespace] = {}  # those in which an episode only ever ends
         if sum(map(len, task.briefs.values())) > MAX_FOUND_STATES:
-            raise ValueError(
-                f"{type(task).__name__} has too many briefs to search for their states: {_ADVICE}"
-            )
+            raise ValueError(f"{type(task).__name__} has over {MAX_FOUND_STATES:,} briefs: {_ADVICE}")
         briefs = sorted({brief for split in task.briefs.values() for brief in split})
         frontier = [state for brief in briefs for state in self._starts(brief) if self._is_new(state)]
         actions = range(task.action_space.start, task.action_space.start + task.action_space.n)

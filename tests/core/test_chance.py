@@ -49,3 +49,9 @@ def test_draws_invert_the_distribution_and_scripts_list_it(row, barred, seed):
 def test_a_continuous_draw_cannot_be_enumerated():
     with pytest.raises(ValueError, match="finite task"):
         chance.uniform(chance.new_script())
+
+
+def test_plain_python_may_pass_a_list_and_a_stray_row_is_refused():
+    assert chance.choose(chance.new_stream(0), [0, 0.5, 0]) == 1
+    with pytest.raises(IndexError):
+        chance.draw(chance.new_stream(0), chance.new_lottery([[1, 1]]), 5)

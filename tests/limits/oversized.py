@@ -26,6 +26,7 @@ from design_benchmarks.harness import cluster
 from design_benchmarks.harness.bench import bench, report
 from design_envs import light
 from design_envs.condo import load_catalogue
+from design_envs.core.plain import PlainFiniteTask
 from design_envs.fbs import read_logs, synthetic_logs
 from design_envs.parametric import Integer, Problem, Real
 from design_envs.shading import Building
@@ -39,6 +40,24 @@ def limit_of(name):
     module, _, constant = name.rpartition(".")
     found = getattr(importlib.import_module(module), constant)
     return found() if callable(found) else found
+
+
+def endless_task():
+    class Doubling(PlainFiniteTask):
+        observation_space, action_space = gymnasium.spaces.Discrete(2**40), gymnasium.spaces.Discrete(2)
+        horizon = 40
+
+        def start(self, state, brief, chance):
+            state.number = 1
+
+        def transition(self, state, action, chance):
+            state.number = 2 * state.number + action
+            return 0, False
+
+        def observe(self, state):
+            return state.number
+
+    return Doubling()
 
 
 def call(function, *arguments, **keywords):
@@ -220,6 +239,9 @@ CASES = {
     ],
     "design_envs.core.episodes.MAX_BATCH_BYTES": [
         lambda n: call(gymnasium.make_vec, "DesignEnvs/Condo-v0", n // 1000, catalogue={"components": 100})
+    ],
+    "design_envs.core.discovery.MAX_FOUND_STATES": [
+        lambda n: call(endless_task().optimal_return, np.zeros(1))
     ],
     "design_envs.core.model.MAX_STATES": [lambda n: model(n + 1)],
     "design_envs.core.model.MAX_OUTCOMES": [lambda n: outcomes(n + 1)],

@@ -63,7 +63,13 @@ def another_user():
 
 
 # Each of these uses a cache as a new process would, checks the answer, and says whether it had to work.
-KERNEL = "from design_envs.core.compiled import kernel\n\n@kernel\ndef poly(x):\n    return 3 * x * x + 7\n"
+KERNEL = """
+from design_envs.core.compiled import kernel
+
+poly = lambda x: 3 * x * x + 7
+poly.__module__ = "design_envs"  # only our own code is stored
+poly = kernel(poly)
+"""
 
 
 def use_kernel():

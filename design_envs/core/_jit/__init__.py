@@ -2,8 +2,15 @@
 
 from numba.core.errors import NumbaError
 
-from design_envs.core._jit.cached import CachedKernel
+from design_envs.core._jit.cached import CachedKernel, PublicKernel
 from design_envs.core._jit.checked import CheckedKernel, uses_global_generator
 from design_envs.core._jit.fingerprint import fingerprint
 
-__all__ = ["CachedKernel", "CheckedKernel", "NumbaError", "fingerprint", "uses_global_generator"]
+__all__ = [
+    "CachedKernel",
+    "CheckedKernel",
+    "NumbaError",
+    "PublicKernel",
+    "fingerprint",
+    "uses_global_generator",
+]

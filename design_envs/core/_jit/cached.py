@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
@@ -58,6 +59,22 @@ class CachedKernel(_Cached):
     @property
     def _numba_type_(self) -> Any:
         return self.callee._numba_type_
+
+
+class PublicKernel(CachedKernel):
+    """One that a user's plain Python calls too. There it takes a list for an array, and checks indices."""
+
+    def __init__(self, function: Any, local_types: dict[str, Any], options: dict[str, Any]) -> None:
+        super().__init__(function, local_types, options)
+        self.targetoptions["boundscheck"] = True
+
+    def __call__(self, *given: Any, **keywords: Any) -> Any:
+        named = {name: _as_array(value) for name, value in keywords.items()}
+        return super().__call__(*map(_as_array, given), **named)
+
+
+def _as_array(value: Any) -> Any:
+    return np.array(value, np.float64) if type(value) in (list, tuple) else value
 
 
 def _layout(kind: Any) -> object:
