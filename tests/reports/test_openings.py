@@ -11,9 +11,9 @@ from design_benchmarks.cli import main
 from design_benchmarks.fbs import Settings, run_study
 from design_benchmarks.fbs.studies import plots, report
 from design_benchmarks.papers.claims import Claim, verdicts
+from design_envs.fbs import read_logs
 from design_envs.fbs.cohort import Cohort
-from design_envs.fbs.synthetic import synthetic_logs
-from design_envs.tables import read_table
+from design_envs.tables import read_table, write_csv
 
 
 def opening(page):
@@ -30,7 +30,12 @@ def test_a_rare_transition_is_drawn_rare_and_with_its_count():
 
 
 def test_the_logs_page_names_the_best_predictor_and_its_file(tmp_path):
-    study = run_study(synthetic_logs("campus"), settings=Settings(networks=False, realisations=2))
+    actions = np.random.default_rng(0).choice(
+        ["Add Wall", "Edit Wall", "Remove Wall"], (3, 30), p=[0.7, 0.2, 0.1]
+    )
+    rows = [(designer, action) for designer, own in enumerate(actions.tolist()) for action in own]
+    write_csv(tmp_path / "log.csv", ["designer", "action"], rows)
+    study = run_study(read_logs(tmp_path / "log.csv"), settings=Settings(networks=False, realisations=2))
     report.write(study, tmp_path)
     predictors = read_table(tmp_path / "tables" / "predictors.csv")
     best = study.comparison.predictors[predictors.numbers("log_loss").argmin()]["predictor"]
