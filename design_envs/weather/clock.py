@@ -13,6 +13,8 @@ from design_envs.weather.climate import HOURS
 # Smaller shifts are left alone. Sunrise and sunset tell the time less exactly than the three columns do.
 LEAST_SHIFT, LEAST_SHIFT_BY_DAYLIGHT = 0.06, 0.2
 _TRIALS = np.arange(-45, 46) / 30  # around the shift by daylight, every two minutes
+# Columns that add up at a time so far from that of the daylight were derived by the wrong clock.
+_MOST_DISAGREEMENT = 0.7
 _LEAST_LIGHT = 5.0  # W/m², above a sensor's noise at night
 _RADIANS_AN_HOUR = np.pi / 12
 _MONTH = np.repeat(np.arange(12), 24 * np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]))
@@ -43,14 +45,15 @@ def clock_shifts(radiation: Floats, sun: Floats, latitude: float, declared: Sequ
     by_year = by_month.sum(axis=1)
 
     shift, least = rough, LEAST_SHIFT_BY_DAYLIGHT
-    if by_year.min() < 0.6 * min(by_year[0], by_year[-1]):
+    is_clear = by_year.min() < 0.6 * min(by_year[0], by_year[-1])
+    if is_clear and abs(trials[by_year.argmin()] - rough) < _MOST_DISAGREEMENT:
         shift, least = trials[by_year.argmin()], LEAST_SHIFT
     nearest = min(declared, key=lambda hours: abs(hours - shift), default=np.inf)
     shift = nearest if abs(nearest - shift) < 2 * least else shift * (abs(shift) >= least)
 
     own, common = trials[by_month.argmin(axis=0)], by_month[abs(trials - shift).argmin()]
     differs = (abs(own - shift) > 0.2) & (by_month.min(axis=0) < common / 2)
-    shifts: Floats = np.where(differs & (differs.sum() > 1), own, shift)[_MONTH]
+    shifts: Floats = np.where(differs & (1 < differs.sum() < 10), own, shift)[_MONTH]
     return shifts
 
 

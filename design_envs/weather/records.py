@@ -23,6 +23,7 @@ LOW_SUN = 0.09
 MOST_SUN_AT_NIGHT = 0.03
 # A clock that is further off, and is not simply UTC, points to a wrong place in the header.
 MOST_SHIFT = 3.5
+MOST_MISFIT, MOST_BEAM = 0.05, 1100  # a share of the global radiation; W/m²
 BELOW_HORIZON = -0.035  # 2°, which allows for refraction and for the dates of another year
 MOST_BEAM_UNSEEN = 100  # W/m² in an hour whose global radiation is rounded to 0, as at sunrise
 
@@ -97,8 +98,13 @@ def _on_time(station: Station, records: Floats) -> tuple[Floats, Floats, list[st
     if low != high:
         amount = f"off by {low} to {high} minutes, depending on the month"
     source = "its header's time offset" if usual in station.declared_shifts else "its radiation"
-    note = f"By {source}, its clock is {amount}; this was corrected."
-    return np.roll(records, whole, axis=1), sun_path(station, np.roll(shifts, whole) - whole), [note]
+    notes = [f"By {source}, its clock is {amount}; this was corrected."]
+    records, sun = np.roll(records, whole, axis=1), sun_path(station, np.roll(shifts, whole) - whole)
+    total, direct, diffuse = records[1:4]
+    if np.nansum(abs(total - diffuse - direct * sun[:, 2].clip(0))) > MOST_MISFIT * np.nansum(total):
+        direct[:] = ((total - diffuse).clip(0) / sun[:, 2].clip(LOW_SUN)).clip(max=MOST_BEAM)
+        notes.append("Its direct radiation did not fit the right time, and was derived from the other two.")
+    return records, sun, notes
 
 
 def _sunshine_at_night(station: Station) -> ValueError:

@@ -178,3 +178,13 @@ def test_a_beam_at_night_is_cleared_and_counted(read):
         365,
         ("Hours of the night whose direct sun was set to 0: 365.",),
     )
+
+
+@pytest.mark.parametrize("hours", [-2, 1])
+def test_a_beam_that_was_derived_by_the_wrong_clock_is_derived_again(read, hours):
+    rows = shifted(hours)
+    for row, height in zip(rows, SOURCE.sun[:, 2], strict=True):
+        row[14] = min(round(max(row[13] - row[15], 0) / height), 1300) if height > 0.05 else 0
+    climate = read(text_of(rows))
+    assert_allclose(on_walls(climate), on_walls(SOURCE), rtol=0.03)
+    assert "derived from the other two" in climate.notes[1]
