@@ -6,7 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from design_agents.planning import backward_induction
-from design_agents.registry import ORACLES, agent_class, oracle_for
+from design_agents.registry import agent_class, oracle_for
+from design_agents.table import ORACLES
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.env import DesignEnv
 from design_envs.core.finite import FiniteTask
@@ -44,7 +45,7 @@ class Planned:
         for brief in np.unique(briefs).tolist():
             own = briefs == brief
             actions[own] = self._plan(brief)[steps[own], observations[rows][own]]
-        return actions
+        return actions + getattr(batch.single_action_space, "start", 0)
 
 
 class Told:

@@ -131,10 +131,7 @@ def _check_room(scratch: Path, episodes: Sequence[Episode]) -> None:
 
     So take the room on trial first, which also meets a quota, or a limit on the size of a file.
     """
-    parts = (part.values() if isinstance(part, dict) else [part] for episode in episodes for part in episode)
-    needed = _SPARE_BYTES + sum(
-        4 * np.asarray(array).nbytes + _ARRAY_BYTES for part in parts for array in part
-    )
+    needed = _SPARE_BYTES + sum(_room_for(part) for episode in episodes for part in episode)
     largest = max((file.stat().st_size for file in scratch.rglob("*.hdf5")), default=0)
     try:
         if shutil.disk_usage(scratch).free < needed:
@@ -160,6 +157,12 @@ def _check_replaceable(folder: Path, overwrite: bool) -> None:
             raise ValueError(f"to overwrite the data set would delete {path}: move that away first")
 
 
+def _room_for(part: Any) -> int:
+    if isinstance(part, dict):
+        return sum(map(_room_for, part.values()))
+    return 4 * np.asarray(part).nbytes + _ARRAY_BYTES
+
+
 def _make(env_id: str, arguments: Mapping[str, Any] | None) -> DesignEnv:
     given = dict(arguments or {})
     try:
@@ -167,7 +170,7 @@ def _make(env_id: str, arguments: Mapping[str, Any] | None) -> DesignEnv:
     except TypeError as error:
         raise ValueError(f"Minari stores the arguments as JSON, so give plain values: {error}") from error
     if "max_episode_steps" in given:
-        raise ValueError("the reference scores would not see max_episode_steps: give horizon instead")
+        raise ValueError("a recording takes no max_episode_steps: give horizon instead")
     env = Entry(env_id, (), given).make()
     if not isinstance(env, DesignEnv):
         raise ValueError(f"{env_id} is not a design environment: record it with Minari's DataCollector")
@@ -182,11 +185,16 @@ def _folder_name(env_id: str, name: str | None) -> str:
     return name
 
 
+def _spec(env: DesignEnv, **changes: Any) -> Any:
+    """The environment keeps its own time limit, so it is recovered without a wrapper."""
+    assert env.spec is not None
+    return dataclasses.replace(env.spec, kwargs=env.spec.kwargs | changes, max_episode_steps=None)
+
+
 def _references(env: DesignEnv) -> dict[str, Any]:
     """The environment in which to evaluate, and the returns in it that we score 0 and 1."""
-    assert env.spec is not None
     briefs = scored_briefs(env)
-    spec = dataclasses.replace(env.spec, kwargs=env.spec.kwargs | {"briefs": briefs})
+    spec = _spec(env, briefs=briefs)
     found: dict[str, Any] = {"eval_env_spec": spec.to_json()}
     if env.task.reward_space is None and env.task.optimum_kind is not None:
         zero = Scorer(env, briefs).references()
@@ -226,7 +234,7 @@ def _new_storage(folder: Path, env: DesignEnv, dataset_id: str, metadata: dict[s
     from minari.dataset.minari_storage import MinariStorage
 
     folder.mkdir()
-    storage = MinariStorage.new(folder / "data", env.observation_space, env.action_space, env.spec)
+    storage = MinariStorage.new(folder / "data", env.observation_space, env.action_space, _spec(env))
     storage.update_metadata({"dataset_id": dataset_id, "minari_version": minari.__version__, **metadata})
     return storage
 

@@ -41,21 +41,24 @@ class Rollout(NamedTuple):
     def episodes(self) -> Iterator[Episode]:
         observations, infos = zip(*self.seen, strict=True)
         columns = [np.stack(column, axis=1) for column in zip(*self.steps, strict=True)]
-        masks = _by_episode(infos, {"action_mask"} & infos[0].keys())
-        in_dict = isinstance(observations[0], dict)
-        parts = (
-            _by_episode(observations, observations[0]) if in_dict else {"": np.stack(observations, axis=1)}
-        )
+        seen = _by_episode(observations)
+        masks = {key: _by_episode([info[key] for info in infos]) for key in {"action_mask"} & infos[0].keys()}
         for row, (seed, length) in enumerate(zip(self.seeds.tolist(), self.lengths.tolist(), strict=True)):
-            own, info = ({key: part[row, : length + 1] for key, part in by.items()} for by in (parts, masks))
+            own, info = _of_episode(seen, row, length + 1), _of_episode(masks, row, length + 1)
             actions, rewards, terminations, truncations = (column[row, :length] for column in columns)
-            yield Episode(
-                seed, own if in_dict else own[""], actions, rewards, terminations, truncations, info
-            )
+            yield Episode(seed, own, actions, rewards, terminations, truncations, info)
 
 
-def _by_episode(steps: Any, keys: Any) -> dict[str, Array]:
-    return {key: np.stack([step[key] for step in steps], axis=1) for key in keys}
+def _by_episode(steps: Any) -> Any:
+    if isinstance(steps[0], dict):
+        return {key: _by_episode([step[key] for step in steps]) for key in steps[0]}
+    return np.stack(steps, axis=1)
+
+
+def _of_episode(parts: Any, row: int, length: int) -> Any:
+    if isinstance(parts, dict):
+        return {key: _of_episode(part, row, length) for key, part in parts.items()}
+    return parts[row, :length]
 
 
 def play(env: DesignEnv, seeds: Ints, expert: Expert | None, random_share: float) -> Rollout:

@@ -69,6 +69,7 @@ class Game:
         self.env = DesignEnv(self.task, briefs=[self.brief], render_mode="ansi")
         self._observations = [self.env.reset(seed=seed)[0]]
         self._start = copy.deepcopy(self.env.episodes)
+        self._first_action = getattr(self.task.action_space, "start", 0)  # the model counts from 0
         self._standing = neutral_action(self.task)
         self.moves: list[str] = []
         self.total_reward: Any = np.zeros(getattr(self.task.reward_space, "shape", ()))
@@ -95,7 +96,7 @@ class Game:
         self.over, self.total_reward = self._terminated or truncated, self.total_reward + reward
         self.moves.append(spell(self.task, np.asarray(action)))
         if worth is not None:
-            self._regrets.append(float(worth.max() - worth[action]))
+            self._regrets.append(float(worth.max() - worth[action - self._first_action]))
         if self.task.searches or isinstance(self.task.action_space, spaces.MultiDiscrete):
             self._standing = np.array(action)  # these are settings, where other entries are changes
         return reward
@@ -107,8 +108,8 @@ class Game:
         if (worth := self._worth()) is not None:
             allowed = self.env.action_masks()
             # Of moves that are equally good, one that has an effect.
-            action = int(np.argmax(allowed + 2 * (worth >= worth.max() - 1e-12)))
-            named = {spell(self.task, place): float(worth[place]) for place in np.flatnonzero(allowed)}
+            action = int(self._first_action + np.argmax(allowed + 2 * (worth >= worth.max() - 1e-12)))
+            named = dict(zip(self.choices(), worth[allowed].tolist(), strict=True))
             found = Hint("The optimal move", action, spell(self.task, action), named)
         elif self._oracle is not None:
             advice = self._oracle.advise(self._observations)
