@@ -17,6 +17,7 @@ from design_envs.light.rays import (
     LIFT,
     NEAR,
     ORIGIN,
+    SKY_WEIGHT,
     SOURCE,
     WEIGHT,
     cast,
@@ -90,7 +91,7 @@ def _follow(
             if bundle[FACE * BUNDLE + ray] < 0:
                 met[first + ray] = grids.total + _sky_patch(sky_map, bundle, ray)
             else:
-                met[first + ray] = _hit(scene, grids, bundle, ray)[0]
+                met[first + ray] = _hit(grids, bundle, ray)[0]
 
 
 @unlocked
@@ -105,7 +106,7 @@ def _gather(
     bundle: Array,
     seen: Array,
 ) -> None:
-    rays, count = fans.shape[2], 0
+    rays, count, glazed = fans.shape[2], 0, np.empty((BUNDLE + 1, 2), np.uint32)
     for source in range(len(at.axis)):
         axis, side, start = at.axis[source], at.side[source], at.low[source, at.axis[source]]
         after = min(source + 1, len(at.axis) - 1)
@@ -120,10 +121,12 @@ def _gather(
             more = min(rays - done, BUNDLE - count)
             _launch(at, source, fans[source % len(fans)], done, more, bundle[count:])
             done, count = done + more, count + more
-            if count == BUNDLE or (done == rays and not plane_goes_on):
-                while count:
-                    cast(scene, bundle, count, axis, side, start)
-                    count = _land(scene, grids, pane, ground, sky_map, bundle, count, seen)
+            # Rays that passed glass stay in the bundle, to be cast again among new ones from the same plane.
+            while count == BUNDLE or (count and done == rays and not plane_goes_on):
+                cast(scene, bundle, count, axis, side, start)
+                if len(sky_map):
+                    _land_in_sky(grids, sky_map, bundle, count, seen)
+                count = _land(grids, pane, ground, bundle, count, seen, glazed)
 
 
 @inlined
@@ -149,57 +152,65 @@ def _launch(at: Gatherers, source: int, fan: Array, first: int, count: int, bund
 
 @inlined
 def _land(
-    scene: Scene,
-    grids: Grids,
-    pane: Array,
-    ground: float,
-    sky_map: Array,
-    bundle: Array,
-    count: int,
-    seen: Array,
+    grids: Grids, pane: Array, ground: float, bundle: Array, count: int, seen: Array, glazed: Array
 ) -> int:
-    """Book what each ray met. Rays that met glass move to the front of the bundle; returns their count."""
-    sky, onward = grids.total, 0
+    """Book what each ray met. Rays that met glass move to the front of the bundle; returns their count.
+
+    What a ray meets is all but random, so the main loop has no branch for the processor to guess at.
+    """
     for ray in range(count):
-        source, weight = np.uint32(bundle[SOURCE * BUNDLE + ray]), bundle[WEIGHT * BUNDLE + ray]
-        if bundle[FACE * BUNDLE + ray] < 0:
-            rise = bundle[(DIRECTION + 2) * BUNDLE + ray]
-            if len(sky_map):
-                seen[source, sky + _sky_patch(sky_map, bundle, ray)] += weight
-            else:
-                seen[source, sky] += weight * ((1 + 2 * rise) * (3 / 7) if rise > 0 else ground)
-            continue
-        patch, reflectance, cosine, glazed = _hit(scene, grids, bundle, ray)
-        if not glazed:
-            seen[source, np.uint32(patch)] += weight * reflectance
-            continue
+        rise = bundle[(DIRECTION + 2) * BUNDLE + ray]
+        overcast = (np.float32(1) + rise + rise) * np.float32(3 / 7) if rise > 0 else np.float32(ground)
+        bundle[SKY_WEIGHT * BUNDLE + ray] = overcast if bundle[FACE * BUNDLE + ray] < 0 else np.float32(0)
+    onward = np.uint32(0)
+    for ray in range(count):
+        patch, reflectance, is_glass = _hit(grids, bundle, ray)
+        share = reflectance * np.float32(not is_glass) + bundle[SKY_WEIGHT * BUNDLE + ray]
+        seen[np.uint32(bundle[SOURCE * BUNDLE + ray]), patch] += bundle[WEIGHT * BUNDLE + ray] * share
+        glazed[onward, 0], glazed[onward, 1] = ray, patch
+        onward += np.uint32(is_glass)
+    for place in range(onward):
+        ray, patch = glazed[place, 0], glazed[place, 1]
+        face = grids.faces[np.uint32(bundle[FACE * BUNDLE + ray] + 1)]
+        cosine = bundle[np.uint32((DIRECTION + face.normal) * BUNDLE + ray)]
+        source, weight = bundle[SOURCE * BUNDLE + ray], bundle[WEIGHT * BUNDLE + ray]
+        angle, has_patches = np.uint32(abs(cosine) * ANGLES), face.reflectance[np.uint32(cosine < 0)] > 0
         # The mirror image in a pane is faint, so it counts as a matt reflection.
-        angle = np.uint32(abs(cosine) * ANGLES)
-        seen[source, np.uint32(patch)] += weight * pane[1, angle] * (reflectance > 0)
+        seen[np.uint32(source), patch] += weight * pane[1, angle] * np.float32(has_patches)
         for row in range(NEAR):
-            bundle[row * BUNDLE + onward] = bundle[row * BUNDLE + ray]
-        bundle[NEAR * BUNDLE + onward] = bundle[FAR * BUNDLE + ray] + LIFT
-        bundle[WEIGHT * BUNDLE + onward] = weight * pane[0, angle]
-        bundle[SOURCE * BUNDLE + onward] = source
-        onward += 1
-    return onward
+            bundle[row * BUNDLE + place] = bundle[row * BUNDLE + ray]
+        bundle[NEAR * BUNDLE + place] = bundle[FAR * BUNDLE + ray] + LIFT
+        bundle[WEIGHT * BUNDLE + place] = weight * pane[0, angle]
+        bundle[SOURCE * BUNDLE + place] = source
+    return int(onward)
 
 
 @inlined
-def _hit(scene: Scene, grids: Grids, bundle: Array, ray: int) -> tuple[int, float, float, bool]:
-    """The patch that a ray met, its reflectance, the cosine of incidence, and whether it met glass."""
-    face, far = np.uint32(bundle[FACE * BUNDLE + ray]), bundle[FAR * BUNDLE + ray]
-    cosine = bundle[np.uint32((DIRECTION + scene.axis[face]) * BUNDLE + ray)]
-    side = np.uint32(cosine < 0)
-    patch, glazed = grids.first[face, side], True
-    for axis in range(3):
-        point = bundle[(ORIGIN + axis) * BUNDLE + ray] + far * bundle[(DIRECTION + axis) * BUNDLE + ray]
-        step = min((point - scene.low[face, axis]) * grids.per_metre[face, axis], grids.last_step[face, axis])
-        patch += int(step) * grids.stride[face, axis]
-        glazed &= (point >= scene.window_low[face, axis] - LIFT) & (
-            point <= scene.window_high[face, axis] + LIFT
-        )
-    return patch, scene.reflectance[face, side], cosine, glazed
+def _hit(grids: Grids, bundle: Array, ray: int) -> tuple[np.uint32, np.float32, bool]:
+    """The patch that a ray met, its reflectance, and whether it met glass."""
+    face, far = (
+        grids.faces[np.uint32(bundle[FACE * BUNDLE + ray] + np.float32(1))],
+        bundle[FAR * BUNDLE + ray],
+    )
+    side = np.uint32(bundle[np.uint32((DIRECTION + face.normal) * BUNDLE + ray)] < 0)
+    patch, is_glass = face.first[side], True
+    for own in range(2):
+        row = face.axes[own] * BUNDLE + ray
+        point = bundle[np.uint32(ORIGIN * BUNDLE + row)] + far * bundle[np.uint32(DIRECTION * BUNDLE + row)]
+        step = min((point - face.low[own]) * face.per_metre[own], face.last_step[own])
+        patch += np.uint32(np.int32(step)) * face.stride[own]
+        is_glass &= (point >= face.window_low[own]) & (point <= face.window_high[own])
+    return np.uint32(patch), face.reflectance[side], is_glass
+
+
+@inlined
+def _land_in_sky(grids: Grids, sky_map: Array, bundle: Array, count: int, seen: Array) -> None:
+    """Book each ray that met nothing to its patch of the sky, and leave it no weight for `_land`."""
+    for ray in range(count):
+        if bundle[FACE * BUNDLE + ray] < 0:
+            source, patch = np.uint32(bundle[SOURCE * BUNDLE + ray]), _sky_patch(sky_map, bundle, ray)
+            seen[source, grids.total + patch] += bundle[WEIGHT * BUNDLE + ray]
+            bundle[WEIGHT * BUNDLE + ray] = 0
 
 
 @inlined

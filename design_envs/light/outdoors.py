@@ -1,5 +1,7 @@
 """What a room's windows look out on: the sky, and the ground, shades and buildings that it lights."""
 
+import math
+
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
@@ -13,7 +15,8 @@ from design_envs.light.shoebox import Shoebox, facing
 PATCH_RAYS = 192
 BOUNCES = 3
 GLASS_REFLECTANCE = 0.15  # of a pane, over all angles
-MOST_PATCHES_A_FACE = 48
+# A patch's side is this share of its distance from the room, within two limits.
+PATCH_ANGLE, SMALLEST_PATCH, MOST_PATCHES_A_FACE = 1 / 3, 1.5, 48
 
 
 class Outdoors:
@@ -21,7 +24,7 @@ class Outdoors:
 
     def __init__(self, room: Shoebox) -> None:
         self.room = room
-        built = [_from_outside(face, room) for face in room.faces()]
+        built = [_from_outside(part, room) for face in room.faces() for part in _graded(face, room)]
         ground, ground_sizes = _ground(room)
         scene = Scene.of([*built, *ground])
         sizes = _patch_sizes(scene, room)
@@ -51,6 +54,23 @@ class Outdoors:
         return leaving
 
 
+def _graded(face: Face, room: Shoebox) -> list[Face]:
+    """A large neighbour close by, cut into rings around the room, each with patches of its own size."""
+    if face.kind != "neighbour":
+        return [face]
+    (low, high), (first, last) = face.rectangle, room.bounds
+    distance = math.hypot(*(max(low[axis] - last[axis], first[axis] - high[axis], 0) for axis in range(3)))
+    if face.rectangle.area < 2 * MOST_PATCHES_A_FACE * max(distance * PATCH_ANGLE, SMALLEST_PATCH) ** 2:
+        return [face]
+    parts, rest = list[Rectangle](), face.rectangle
+    for margin in 2 * distance + 8, 2 * distance:
+        near = np.clip([np.subtract(first, margin), np.add(last, margin)], *rest)
+        if np.count_nonzero(near[1] - near[0] > 0.1) == 2:
+            inner = Rectangle(*map(tuple, near.tolist()))
+            parts, rest = parts + rest.less(inner), inner
+    return [face._replace(rectangle=part) for part in (*parts, rest) if part.area > 0.01]
+
+
 def _from_outside(face: Face, room: Shoebox) -> Face:
     """An opaque face whose inner side, if it has one, is black. No outer side is quite black."""
     if face.kind == "shade":
@@ -63,11 +83,11 @@ def _from_outside(face: Face, room: Shoebox) -> Face:
 
 
 def _patch_sizes(scene: Scene, room: Shoebox) -> Floats:
-    """A third of a face's distance from the room. A face that no window can see is a single patch."""
+    """For each face. One that no window can see gets large patches."""
     low, high = np.array(room.bounds)
     distance = np.linalg.norm(np.maximum(scene.low - high, low - scene.high).clip(0), axis=1)
     area = np.sort(scene.high - scene.low)[:, 1:].prod(axis=1)
-    sizes = np.maximum((distance / 3).clip(1.5), np.sqrt(area / MOST_PATCHES_A_FACE))
+    sizes = np.maximum((distance * PATCH_ANGLE).clip(SMALLEST_PATCH), np.sqrt(area / MOST_PATCHES_A_FACE))
     faces = np.arange(len(area))
     plane, two_sided = scene.low[faces, scene.axis], scene.reflectance.all(axis=1)
     facing_room = np.where(scene.outward > 0, plane < high[scene.axis], plane > low[scene.axis])
@@ -76,7 +96,8 @@ def _patch_sizes(scene: Scene, room: Shoebox) -> Floats:
         ahead |= (
             scene.high[:, axis] > high[axis] + 0.01 if outward > 0 else scene.low[:, axis] < low[axis] - 0.01
         )
-    return np.where(ahead & (facing_room | two_sided), sizes, np.maximum(4 * sizes, np.sqrt(area / 2)))
+    coarse = np.maximum(4 * sizes, np.sqrt(area / 2))
+    return np.asarray(np.where(ahead & (facing_room | two_sided), sizes, coarse))
 
 
 def _ground(room: Shoebox) -> tuple[list[Face], list[float]]:

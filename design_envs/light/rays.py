@@ -13,11 +13,13 @@ from design_envs.core.compiled import inlined
 from design_envs.light.scene import Scene
 
 # The rows of a bundle, which has a column for each ray. The first three names each start x, y and z rows.
-ORIGIN, DIRECTION, INVERSE, NEAR, FAR, FACE, WEIGHT, SOURCE, ROWS = 0, 3, 6, 9, 10, 11, 12, 13, 14
+ORIGIN, DIRECTION, INVERSE, NEAR, FAR, FACE, WEIGHT, SOURCE = 0, 3, 6, 9, 10, 11, 12, 13
+SKY_WEIGHT, ROWS = 14, 15
 BUNDLE = 512
 # Faces overlap by SEAL, so that no ray slips through a corner. Rays start LIFT off their surface.
 SEAL = np.float32(2e-4)
 LIFT = np.float32(1e-3)
+BEYOND = np.float32(1e6)  # the FAR of a ray that meets nothing
 
 
 @inlined
@@ -28,7 +30,7 @@ def cast(scene: Scene, bundle: Array, count: int, axis: int, side: int, start: f
     """
     # `bundle` is flat, with rows at fixed offsets: the compiler can then see that no two rows overlap.
     for ray in range(count):
-        bundle[FAR * BUNDLE + ray] = np.inf
+        bundle[FAR * BUNDLE + ray] = BEYOND
         bundle[FACE * BUNDLE + ray] = -1
     for face in range(len(scene.axis)):
         ahead = scene.high[face, axis] > start if side > 0 else scene.low[face, axis] < start

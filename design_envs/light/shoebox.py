@@ -154,7 +154,9 @@ class Shoebox:
             half, kind = self.wall_length(side) / 2, "wall" if side in self.outside else "partition"
             for across, up, window in _bays((-half, half), (0, self.height), self.windows_in(side)):
                 bay = self.on_wall(side, across, (0, 0), up)
-                pane = window and self.on_wall(side, _cut(window.across, across), (0, 0), _cut(window.up, up))
+                pane = None
+                if window:
+                    pane = self.on_wall(side, _cut(window.across, across), (0, 0), _cut(window.up, up))
                 faces.append(Face(bay, facing(side)[1], outer[side], shiny.wall, pane, kind))
         return faces
 

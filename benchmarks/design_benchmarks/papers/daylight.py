@@ -23,6 +23,8 @@ MEAN_POINTS, WORST_POINTS = 3.0, 6.0
 MEASURES = ("sDA", "ASE", "UDI", "Electric light")
 # The rooms of seed 0 were used while the model was developed, so they are no test of it.
 FRESH_SEED = 1
+# Radiance's sky gets 577 patches, four for each of ours, so that it does not share our blur.
+PATHS, SUBDIVISIONS = 75025, 2
 
 
 def random_room(random: np.random.Generator) -> Shoebox:
@@ -73,9 +75,9 @@ def radiance_years(room: Shoebox, climates: Sequence[Weather], paths: int) -> It
     """Radiance's year in each climate. One set of coefficients serves them all."""
     with workshop() as shop:
         radiance.write_room(shop, room)
-        coefficients = radiance.trace_coefficients(shop, room, paths)
+        coefficients = radiance.trace_coefficients(shop, room, paths, SUBDIVISIONS)
         for weather in climates:
-            skies = radiance.make_skies(shop, weather, room.reflectances.ground)
+            skies = radiance.make_skies(shop, weather, room.reflectances.ground, SUBDIVISIONS)
             yield radiance.year_of(room, coefficients, skies, radiance.trace_suns(shop, skies))
 
 
@@ -85,10 +87,10 @@ def in_points(year: YearlyDaylight) -> list[float]:
 
 
 def main(
-    rooms: Annotated[int, typer.Option(min=1, help="How many rooms. Each takes about 20 s.")] = 12,
+    rooms: Annotated[int, typer.Option(min=1, help="How many rooms. Each takes about 45 s.")] = 12,
     seed: Annotated[int, typer.Option(min=0, help="Picks the rooms.")] = FRESH_SEED,
     weather: Annotated[list[str] | None, typer.Option(help="A climate or an EPW file. Repeatable.")] = None,
-    paths: Annotated[int, typer.Option(min=64, help="Radiance's paths from each sensor.")] = radiance.PATHS,
+    paths: Annotated[int, typer.Option(min=64, help="Radiance's paths from each sensor.")] = PATHS,
 ) -> None:
     """Compare random rooms with Radiance. The exit status is 1 if an error passes its limit."""
     random, climates = np.random.default_rng(seed), weather or BUILT_IN

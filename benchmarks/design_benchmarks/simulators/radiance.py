@@ -23,7 +23,8 @@ SUN_OPTIONS = "-ab 0 -dt 0 -dc 1 -dj 0 -ds 0"
 YEAR_OPTIONS = "-ab 3 -ad 32 -as 0 -aa 0 -lw 1e-2 -lr -8 -dt 0 -dc 1 -dj 0 -ds 0"
 # Each ray from a sensor goes on as a single path, for as long as Russian roulette lets it.
 PATH_OPTIONS = "-ad 1 -as 0 -aa 0 -lw 0.1 -lr -16 -st 0"
-PATHS, SUBDIVISIONS = 28657, 2
+# With fewer paths for each patch of the sky, the reflected sun is so noisy that sDA and UDI read low.
+PATHS, SUBDIVISIONS = 28657, 1
 LUMENS_A_WATT = 179  # Radiance's own convention
 SUN_SOLID_ANGLE = 2 * np.pi * (1 - np.cos(np.radians(files.SUN_ANGLE / 2)))
 INPUT_FILES = ("room.rad", "sky.rad", "suns.rad", "suns.mod", "weather.wea", "sensors.pts", "commands.txt")
@@ -111,14 +112,11 @@ def trace_coefficients(
             rays.write(np.array(fan, np.float32).T.tobytes())
     shop.run("oconv room.rad sky.rad", target="sky.oct")
     bins = f"-e MF:{subdivisions} -f reinhart.cal -b rbin -bn Nrbins -m sky"
-    straight, total = (
-        np.pi
-        * _green(
-            shop.run(f"rcontrib -h -ff -c {paths} -ab {bounces} {PATH_OPTIONS} {bins} sky.oct", "rays.bin"),
-            -1,
-        ).reshape(len(sensors), -1)
-        for bounces in (0, 12)
+    commands = (
+        f"rcontrib -h -ff -c {paths} -ab {bounces} {PATH_OPTIONS} {bins} sky.oct" for bounces in (0, 12)
     )
+    patches = 2 + 144 * subdivisions**2
+    straight, total = (np.pi * _green(shop.run(command, "rays.bin"), patches) for command in commands)
     return straight, total - straight
 
 
@@ -205,9 +203,10 @@ def _irradiance(scene: Sequence[str], rays: Floats, options: str) -> Floats:
         shop.write("scene.rad", scene)
         shop.write("sensors.pts", map(files.numbers, rays))
         shop.run("oconv scene.rad", target="scene.oct")
-        return _green(shop.run(f"rtrace -h -faf -I+ {options} scene.oct", "sensors.pts"), -1)[0].astype(float)
+        found = shop.run(f"rtrace -h -faf -I+ {options} scene.oct", "sensors.pts")
+    return _green(found, len(rays)).ravel().astype(float)
 
 
 def _green(colours: bytes, columns: int) -> Array:
-    """Everything is grey, so one channel of three says it all. -1 columns makes a single row."""
-    return np.frombuffer(colours, np.float32)[1::3].reshape((-1, columns) if columns > 0 else (1, -1)).copy()
+    """Everything is grey, so one channel of three says it all."""
+    return np.frombuffer(colours, np.float32)[1::3].reshape(-1, columns).copy()

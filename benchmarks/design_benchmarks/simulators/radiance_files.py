@@ -1,6 +1,7 @@
 """Radiance's input files for our faces and weather, and a folder in which its programs run."""
 
 import contextlib
+import os
 import shlex
 import subprocess
 import tempfile
@@ -36,14 +37,9 @@ class Workshop:
     def run(self, command: str, source: str | None = None, target: str | None = None) -> bytes:
         """Run a program on the file `source`. Its output is returned, and kept in any `target`."""
         program, *arguments = shlex.split(command)
-        given = (self.folder / source).read_bytes() if source else b""
-        done = subprocess.run(
-            [self._programs / program, *arguments],
-            input=given,
-            capture_output=True,
-            cwd=self.folder,
-            check=False,
-        )
+        with (self.folder / source if source else Path(os.devnull)).open("rb") as given:
+            call = [str(self._programs / program), *arguments]
+            done = subprocess.run(call, stdin=given, capture_output=True, cwd=self.folder, check=False)
         if done.returncode:
             raise RuntimeError(f"Radiance's {program} failed: {done.stderr.decode(errors='replace').strip()}")
         self.commands.append(command + f" < {source}" * bool(source) + f" > {target}" * bool(target))
