@@ -9,6 +9,7 @@ SURFACES = {
     "roof": "#f6f3ec",
     "shade": "#f3d3b4",
     "window": "#5f9fb8",
+    "neighbour": "#c9ced6",
     "ground": "#eef0e6",
 }
 SHADOW = "#d3d6c9"

@@ -16,6 +16,7 @@ PROBLEMS = {
     "window-placement": "design_envs.parametric.built_in.windows:window_placement",
     "shaded-room": "design_envs.parametric.built_in.room:shaded_room",
     "shaded-room-front": "design_envs.parametric.built_in.room:shaded_room_front",
+    "office": "design_envs.parametric.office:office",
     "building": "design_envs.parametric.built_in.building:building_with_features",
 }
 
@@ -27,18 +28,27 @@ def load_problem(source: str | Problem, **arguments: Any) -> Problem:
     Args:
         source: A name in `PROBLEMS`, `"file.py:name"`, `"module:name"` or a `Problem`. The name is that of a
             `Problem`, or of a function that makes one. A file with one problem needs no name. Loading a file
-            runs it.
+            runs it. `"room.toml"` is the problem `office` with that file.
         **arguments: Keywords for that function, such as `weather="miami"`.
 
     Returns:
         The problem.
     """
+    if is_office_file(source):
+        if "file" in arguments:
+            raise ValueError(f"{source} is the office's file, so it takes no other")
+        source, arguments = "office", arguments | {"file": source}
     if not arguments and (isinstance(source, Problem) or source in PROBLEMS):
         return _make(source, arguments)
     with noting_files() as files:
         problem = _make(source, arguments)
     problem.files_read |= files
     return problem
+
+
+def is_office_file(source: object) -> bool:
+    """Whether `source` names a TOML file, which describes an office."""
+    return str(source).lower().endswith(".toml")
 
 
 def _make(source: str | Problem, arguments: dict[str, Any]) -> Problem:
@@ -61,7 +71,9 @@ def _find(source: str) -> Any:
     source = PROBLEMS.get(source.lower().replace("_", "-"), source)
     place, _, name = (source, "", "") if source.endswith(".py") else source.rpartition(":")
     if not place:
-        raise ValueError(f"the problem {source!r} is neither file.py:name nor one of {', '.join(PROBLEMS)}")
+        raise ValueError(
+            f"the problem {source!r} is neither file.py:name, room.toml nor one of {', '.join(PROBLEMS)}"
+        )
     module = import_module(place)
     if place.endswith(".py"):
         import cloudpickle

@@ -1,6 +1,7 @@
 """`design-envs optimize`."""
 
 import contextlib
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -21,7 +22,9 @@ from design_envs._support.files import Job
 from design_envs._support.progress import progress_bar
 
 WORTH_MORE_CORES = 20.0  # seconds
-_PROBLEMS = "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front or building"
+_PROBLEMS = (
+    "cube, cuboids, colour, window-size, window-placement, shaded-room, shaded-room-front, office or building"
+)
 _OUT = Path("results/designs.csv")
 _JOBS = "Designs to evaluate at once; -1 is one a core, and 0 evaluates in this process."
 _TRUST = "Resume without checking the saved results, as a noisy evaluator needs."
@@ -29,7 +32,7 @@ _JOURNAL = "Keep every result in this file, so that a later search can use them.
 
 
 def optimize_command(
-    problem: Annotated[str, Argument(help=f"file.py:name, or {_PROBLEMS}.")],
+    problem: Annotated[str, Argument(help=f"file.py:name, an office's room.toml, or {_PROBLEMS}.")],
     method: Annotated[str | None, Option(help=f"{', '.join(METHODS)}. By default, one that suits.")] = None,
     out: Annotated[
         Path | None, Option(help="The table to write. A page goes beside it.", show_default=str(_OUT))
@@ -98,4 +101,9 @@ def optimize_command(
     blocks = search_report.blocks(result)
     if is_users and jobs is None and time.perf_counter() - began > WORTH_MORE_CORES:
         blocks.append("If designs can be evaluated side by side, --jobs -1 uses every core.")
+    if len(loaded.objectives) > 1 and not is_users:
+        again = ["design-envs", "explore", str(table), "--problem", problem]
+        again += ["--weather", weather] if weather else []
+        again += [word for text in argument or () for word in ("--argument", text)]
+        blocks.append(f"To compare the designs: {shlex.join(again)}")
     show_result(result.summary(), blocks, written, as_json)

@@ -12,12 +12,21 @@ Design: TypeAlias = Mapping[str, Any]  # a number, or a category's text, for eac
 FEASIBLE = "feasible"  # a column of this name holds 0 for designs that break a constraint
 
 
+class DaylightMap(NamedTuple):
+    """A grid over a room's floor, in lines from south to north, with the western line first."""
+
+    cells_a_line: int
+    autonomy: tuple[int, ...]  # the percentage of the working hours in which each cell has 300 lux
+    sunlit: tuple[int, ...]  # the cells that count towards ASE
+
+
 class Shape(NamedTuple):
     """A design in three dimensions, turned `rotation` degrees clockwise."""
 
     faces: Sequence[Face]
     rotation: float = 0.0
     glass: str = SURFACES["window"]
+    daylight: DaylightMap | None = None
 
 
 class Model:

@@ -8,6 +8,7 @@ import numpy as np
 
 from design_benchmarks.explorer.columns import DIRECTIONS, Column
 from design_benchmarks.explorer.model import FEASIBLE, Design, Model, OtherModelError, Shape
+from design_envs.core.arrays import Floats
 from design_envs.parametric import Choice, Evaluator, Problem, Real, load_problem
 from design_envs.parametric.parameters import Parameter
 from design_envs.parametric.room import geometry
@@ -34,9 +35,14 @@ class ProblemModel(Model):
             return replace(column, role="feature", direction=None)
         return replace(column, role="note") if column.role == "input" else column
 
+    def genes(self, inputs: Design) -> Floats:
+        """One row, of the nearest design that the problem has."""
+        return np.array(
+            [[_gene(name, own, inputs[name]) for name, own in self.problem.parameters.items()]], float
+        )
+
     def rebuild(self, inputs: Design) -> Design:
-        parameters = self.problem.parameters
-        genes = np.array([[_gene(name, own, inputs[name]) for name, own in parameters.items()]], float)
+        parameters, genes = self.problem.parameters, self.genes(inputs)
         with Evaluator(self.problem) as evaluate:  # which keeps the timeout, and turns a crash into blanks
             figures = evaluate(genes)
         design = self.problem.designs(genes)[0]

@@ -10,13 +10,16 @@ import numpy as np
 from design_benchmarks.explorer.building import BuildingModel
 from design_benchmarks.explorer.columns import Column
 from design_benchmarks.explorer.model import Model, OtherModelError
+from design_benchmarks.explorer.office import OfficeModel
 from design_benchmarks.explorer.problems import ProblemModel, RoomModel
 from design_envs.parametric import Problem, load_problem
+from design_envs.parametric.sources import is_office_file
 
 ModelSource: TypeAlias = Model | Problem | str | None
 
 CHECKED_ROWS = 3
-_DRAWN: dict[str, type[BuildingModel] | type[RoomModel]] = {
+_DRAWN: dict[str, type[BuildingModel] | type[RoomModel] | type[OfficeModel]] = {
+    "office": OfficeModel,
     "building": BuildingModel,
     "shaded-room": RoomModel,
     "shaded-room-front": RoomModel,
@@ -34,6 +37,10 @@ def find_model(source: ModelSource, options: Mapping[str, Any], columns: list[Co
                 f"{', '.join(options)} can only be given for the building, the room or a problem"
             )
         return source
+    if source == "office":
+        return OfficeModel(**options)
+    if is_office_file(source):
+        return OfficeModel(**{**options, "file": source})
     if isinstance(source, str) and source in _DRAWN:
         if unknown := options.keys() - inspect.signature(_DRAWN[source]).parameters.keys():
             raise ValueError(f"{source} takes no {min(unknown)}")

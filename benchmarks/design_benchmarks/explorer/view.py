@@ -60,19 +60,22 @@ class _Pool(dict[Any, int]):
 class _Shapes:
     def __init__(self, model: Model | None) -> None:
         self._model, self._faces, self._solids, self._glasses = model, _Pool(), _Pool(), _Pool()
+        self._maps = _Pool()
 
     def add(self, design: Design) -> list[float] | None:
         shape = self._model.shape(design) if self._model else None
         if shape is None:
             return None
         solid = self._solids.number(tuple(map(self._faces.number, shape.faces)))
-        return [solid, round(shape.rotation, 2), self._glasses.number(shape.glass)]
+        daylight = [self._maps.number(shape.daylight)] if shape.daylight else []
+        return [solid, round(shape.rotation, 2), self._glasses.number(shape.glass), *daylight]
 
     def data(self) -> dict[str, Any]:
         return {
             "faces": [_face(face) for face in self._faces],
             "solids": list(self._solids),
             "glasses": list(self._glasses),
+            "maps": list(self._maps),
             "surfaces": SURFACES,
         }
 

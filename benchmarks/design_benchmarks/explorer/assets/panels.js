@@ -86,7 +86,10 @@ function figures(design, ...roles) {
 }
 
 function designView() {
-  const canvas = turnable(find(".design .solid"));
+  const [canvas, site] = [...root.querySelectorAll(".design .solid")].map(turnable);
+  site.hidden = find(".legend").hidden = !data.maps.length;
+  site.closest(".explorer").classList.toggle("mapped", !site.hidden);
+  find(".legend .ramp").style.background = `linear-gradient(90deg, ${Array.from({ length: 21 }, (_, step) => autonomyColour(5 * step))})`;
   on("picked selection", () => {
     const design = state.picked;
     const remarks = [state.front[design.row] && "on the Pareto front", data.feasible[design.row] === 0 && "breaks a constraint", design.shape && "drag to turn"];
@@ -96,7 +99,8 @@ function designView() {
   on("picked", () => {
     find(".design dl").replaceChildren(...figures(state.picked, "output", "feature", "input", "note"));
     Object.assign(canvas, { shape: state.picked.shape, hidden: !state.picked.shape });
-    drawSolid(canvas);
+    site.shape = state.picked.shape;
+    [canvas, site].forEach(drawSolid);
   });
 }
 

@@ -44,19 +44,40 @@ function shadows(faces, axis, level, side, sun) {
   return faces.map((face) => beyond(face, axis, level, side)).filter(Boolean).map((part) => corners(part).map(cast));
 }
 
+const mapOf = (shape) => data.maps[shape?.[3]];
+
+/** Blue below half of the hours and yellow from there, so that the floor which counts towards sDA stands out. */
+function autonomyColour(percent) {
+  return percent < 50 ? mixed("#27346b", "#7fa9c9", percent / 50) : mixed("#e3c04d", "#fff6b8", percent / 50 - 1);
+}
+
+/** The outline and the colour of each cell of a daylight map on a floor, and of a dot on each sunlit cell. */
+function mapCells([inLine, autonomy, sunlit], { low, high }) {
+  const size = [(high[0] - low[0]) / (autonomy.length / inLine), (high[1] - low[1]) / inLine];
+  const at = (cell, x, y) => [low[0] + size[0] * (Math.floor(cell / inLine) + x), low[1] + size[1] * ((cell % inLine) + y), low[2]];
+  const square = (cell) => corners({ axis: 2, low: at(cell, 0, 0), high: at(cell, 1, 1) }, 0.02);
+  const spot = (cell) => Array.from({ length: 8 }, (_, step) => at(cell, ...direction(45 * step, 0).map((part) => 0.5 + 0.24 * part)));
+  return [...autonomy.map((percent, cell) => [square(cell), autonomyColour(percent)]), ...sunlit.map((cell) => [spot(cell), pageColour("bad")])];
+}
+
+/** A design with a daylight map has two views: the room cut open, and its site. */
 function drawSolid(canvas) {
   if (!canvas.shape || !canvas.clientWidth) return;
   const [solid, rotation, glass] = canvas.shape;
-  const faces = data.solids[solid].map(faceOf);
+  const isSite = canvas.classList.contains("site");
+  const map = !isSite && mapOf(canvas.shape);
+  const leftOut = map ? ["roof", "ceiling", "building", "neighbour"] : isSite ? ["floor", "shade"] : [];
+  const faces = data.solids[solid].map(faceOf).filter((face) => !leftOut.includes(face.kind));
   const [low, high] = [Math.min, Math.max].map((end) => [0, 1, 2].map((i) => end(...faces.flatMap((f) => [f.low[i], f.high[i]]))));
   const centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]];
+  const altitude = Math.min(camera.altitude + (map || isSite ? 18 : 0), 89);
   const radius = 0.56 * Math.hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
 
   // The design stays still, and the camera, the sun and the compass turn the other way.
   const bearing = camera.bearing - rotation;
-  const [viewer, sun] = [direction(bearing, camera.altitude), direction(SUN.bearing - rotation, SUN.altitude)];
-  const [right, up] = [direction(bearing - 90, 0), direction(bearing, camera.altitude + 90)];
+  const [viewer, sun] = [direction(bearing, altitude), direction(SUN.bearing - rotation, SUN.altitude)];
+  const [right, up] = [direction(bearing - 90, 0), direction(bearing, altitude + 90)];
   const rise = (high[2] - low[2]) * up[2];
   const zoom = Math.min(width / (2.24 * radius), height / (2.3 * radius * viewer[2] + rise));
   const onScreen = (point) => {
@@ -76,7 +97,7 @@ function drawSolid(canvas) {
 
   const rim = Array.from({ length: 72 }, (_, step) => onGround(5 * step, radius));
   fill([rim], data.surfaces.ground);
-  fill(shadows(faces, 2, low[2], 1, sun), "#2a3a3038");
+  if (!map) fill(shadows(faces, 2, low[2], 1, sun), "#2a3a3038");
   pen.font = `600 ${width > 260 ? 12 : 10}px system-ui, sans-serif`;
   pen.textAlign = "center";
   pen.textBaseline = "middle";
@@ -92,14 +113,25 @@ function drawSolid(canvas) {
     const light = side * sun[axis];
     pen.save();
     pen.clip(pathOf([corners(part, 0.5 / zoom).map(onScreen)]));
-    fill([corners(face)], data.surfaces[face.kind] ?? data.surfaces.wall);
+    if (map && face.kind === "floor") {
+      mapCells(map, face).forEach(([outline, colour]) => fill([outline], colour));
+      pen.restore();
+      continue;
+    }
+    // What stands between the viewer and the map, or the room, is see-through.
+    const inFront = map ? face.kind === "shade" || side === face.outward : face.kind === "neighbour";
+    if (inFront) pen.globalAlpha = { partition: 0.06, wall: 0.22, shade: 0.6, neighbour: 0.7 }[face.kind];
+    const isRoom = isSite && !["building", "neighbour"].includes(face.kind);
+    fill([corners(face)], isRoom ? pageColour("highlight") : (data.surfaces[face.kind] ?? data.surfaces.wall));
     if (face.window) {
       fill([corners(face.window)], data.glasses[glass]);
       stroke(corners(face.window), `${INK}55`);
     }
     fill([corners(face)], `rgb(40 50 70 / ${light > 0.01 ? 0.1 * (0.8 - light) : 0.28})`);
-    if (light > 0.01) fill(shadows(faces, axis, face.low[axis], side, sun), "rgb(40 50 70 / 0.27)");
-    stroke(corners(face), "#4a515b");
+    if (light > 0.01 && !map) fill(shadows(faces, axis, face.low[axis], side, sun), "rgb(40 50 70 / 0.27)");
+    pen.globalAlpha = 1;
+    if (face.window && inFront) stroke(corners(face.window), data.glasses[glass]);
+    if (face.kind !== "building") stroke(corners(face), inFront ? "#4a515b88" : "#4a515b");
     pen.restore();
   }
 }

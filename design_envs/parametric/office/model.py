@@ -1,0 +1,156 @@
+"""An office in a climate: its designs, and their energy, daylight and cost."""
+
+import collections
+import dataclasses
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from design_envs._support.files import read_toml
+from design_envs.core import checks
+from design_envs.heat import Constructions, Loads, Site, Use, simulate
+from design_envs.light import Glass, Neighbour, Reflectances, Shoebox, Sky, YearlyDaylight, yearly_daylight
+from design_envs.light.parts import SIDES
+from design_envs.parametric.office.description import Description, describe
+from design_envs.parametric.office.openings import Opening
+from design_envs.parametric.parameters import Choice, Parameter
+from design_envs.parametric.problem import Problem
+from design_envs.weather import Weather, read_weather
+
+OBJECTIVES = {"energy": "min", "sda": "max", "ase": "min", "cost": "min"}
+FEATURES = ("udi", "window_to_wall_ratio", "heating", "cooling", "lighting")
+
+
+class Office:
+    """Your own room in a climate, with the windows, shades and glass that are still to be chosen.
+
+    A design is a dict with a value for each of `parameters`.
+
+    Args:
+        weather: A built-in climate's name, the path of an EPW file, or a `Climate`.
+        file: A TOML file that describes the room. Without one, it is a side-lit office that faces south.
+        **entries: Entries as in the file, which they replace.
+
+    Example:
+        >>> room = Office("miami", width=6, windows={"side": "west", "sill": 0.9, "fins": 0, "louvres": 0})
+        >>> list(room.parameters)
+        ['west_width', 'west_overhang', 'glass']
+    """
+
+    def __init__(
+        self, weather: Weather = "greensboro", file: str | os.PathLike[str] | None = None, **entries: Any
+    ) -> None:
+        written = {} if file is None else read_toml(checks.path("file", file))
+        if file is not None and not written:
+            raise ValueError(f"{file} has no entries; for the default office, give no file")
+        try:
+            self.description = describe(written | entries)
+            self._build(self.description)
+        except ValueError as error:
+            raise ValueError(f"{file or 'The office'}: {error}") from None
+        self.climate = read_weather(weather)
+        self.sky, self.site = Sky(self.climate), Site(self.climate)
+
+    def _build(self, given: Description) -> None:
+        outside = [entry.side for entry in given.windows] if given.outside is None else given.outside
+        self._empty = Shoebox(
+            **given.model_dump(include={"width", "depth", "height", "rotation", "elevation"}),
+            outside=outside,
+            neighbours=[Neighbour(**dict(entry)) for entry in given.neighbours],
+            building_beyond=given.building_beyond,
+            building_above=given.building_above,
+            reflectances=Reflectances(**given.reflectances),
+        )
+        self._openings, seen = [], collections.Counter[str]()
+        for entry in given.windows:
+            seen[entry.side] += 1
+            name = entry.name or entry.side + str(seen[entry.side]) * (seen[entry.side] > 1)
+            self._openings.append(Opening(name, entry, self._empty.wall_length(entry.side), given.height))
+        for largest in False, True:  # if these two fit, all designs do
+            windows = [window for opening in self._openings for window in opening.extreme(largest)]
+            dataclasses.replace(self._empty, windows=windows).enclosure()
+        for kind, named in ("windows", self._openings), ("kinds of glass", given.glass):
+            name, count = collections.Counter(each.name for each in named).most_common(1)[0]
+            if count > 1:
+                raise ValueError(f"{count} {kind} are called {name!r}")
+        self._glasses = {
+            each.name: (Glass(each.u_value, each.shgc, each.transmittance), each.cost) for each in given.glass
+        }
+
+        self.parameters: dict[str, Parameter] = {}
+        for opening in self._openings:
+            self.parameters |= opening.parameters()
+        self.parameters["glass"] = Choice(list(self._glasses))
+        self.use = Use(**given.use.model_dump(include={field.name for field in dataclasses.fields(Use)}))
+        self.constructions = Constructions.with_u_values(given.wall_u_value, given.roof_u_value)
+
+    def shoebox(self, design: Mapping[str, Any]) -> Shoebox:
+        """The room of a design, for `design_envs.light` and `design_envs.heat`."""
+        if not isinstance(design, Mapping) or design.keys() != self.parameters.keys():
+            raise ValueError(f"a design is a dict of {', '.join(self.parameters)}, not {design!r:.200}")
+        for name, parameter in self.parameters.items():
+            parameter.gene_of(name, design[name])
+        windows = [window for opening in self._openings for window in opening.windows(design)]
+        return dataclasses.replace(self._empty, windows=windows, glass=self._glasses[design["glass"]][0])
+
+    def daylight(self, design: Mapping[str, Any]) -> YearlyDaylight:
+        """A design's year of daylight, with its values at each sensor."""
+        return yearly_daylight(self.shoebox(design), self.sky, setpoint=self.description.use.lighting_lux)
+
+    def evaluate(self, **design: Any) -> dict[str, float]:
+        """Simulate a year of one design.
+
+        Args:
+            **design: A value for each of `parameters`.
+
+        Returns:
+            `energy`, which is what the heating, the cooling and the lamps consume, and its sources: the loads
+            `heating` and `cooling`, and `lighting`. All are in kWh a year for a square metre of floor. Then
+            `sda`, `ase`, `udi` and `window_to_wall_ratio`, from 0 to 1, and the `cost` of the façade.
+        """
+        light = self.daylight(design)
+        lamps = self.description.use.lighting_power * light.electric_light
+        room = self.shoebox(design)
+        loads = simulate(room, self.site, use=self.use, constructions=self.constructions, lighting=lamps)
+        return self.figures(design, light, loads)
+
+    def figures(self, design: Mapping[str, Any], light: YearlyDaylight, loads: Loads) -> dict[str, float]:
+        """What `evaluate` returns, from a design's daylight and loads by any simulator."""
+        given, use, room = self.description, self.description.use, self.shoebox(design)
+        heating, cooling = float(loads.heating), float(loads.cooling)
+        lighting = use.lighting_power * float(light.electric_light.sum()) / 1000
+        glass = sum(window.area for window in room.windows)
+        wall = sum(room.opaque_area(side) for side in SIDES if side in room.outside)
+        shades = sum(face.rectangle.area for face in room.shades())
+        cost = wall * given.wall_cost + glass * self._glasses[design["glass"]][1] + shades * given.shade_cost
+        figures = {
+            "energy": heating / use.heating_efficiency + cooling / use.cooling_efficiency + lighting,
+            "sda": light.sda,
+            "ase": light.ase,
+            "cost": cost,
+            "udi": light.udi,
+            "window_to_wall_ratio": glass / (glass + wall),
+            "heating": heating,
+            "cooling": cooling,
+            "lighting": lighting,
+        }
+        return {name: round(value, 2 if name == "cost" else 4) for name, value in figures.items()}
+
+    def problem(self) -> Problem:
+        """The search for the least energy, ASE and cost, and the most sDA."""
+        given = self.description
+        return Problem(
+            self.parameters,
+            self.evaluate,
+            OBJECTIVES,
+            at_least={} if given.min_sda is None else {"sda": given.min_sda},
+            at_most={} if given.max_ase is None else {"ase": given.max_ase},
+            features=FEATURES,
+        )
+
+
+def office(
+    weather: Weather = "greensboro", file: str | os.PathLike[str] | None = None, **entries: Any
+) -> Problem:
+    """The problem of an `Office`, which takes the same arguments."""
+    return Office(weather, file, **entries).problem()
