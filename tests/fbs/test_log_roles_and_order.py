@@ -150,6 +150,7 @@ def test_json_lines_and_lists(suffix):
     assert (
         work(saved(lines, suffix=suffix)) == work(saved(json.dumps(rows, indent=1), suffix=suffix)) == "ab c"
     )
+    assert work(saved(lines.replace("|", ",\r"), suffix="jsonl")) == "ab c"
     assert "1 damaged row (line 4)" in read_logs(saved(lines + '|{"Time', suffix=suffix)).notes[0]
 
 

@@ -1,5 +1,6 @@
 """Read JSON Lines, or a JSON list of objects, as a table."""
 
+import io
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +18,13 @@ MAX_FIELDS = 1_000
 
 def read_json_rows(path: Path) -> Table:
     """A row for each object. {"user": {"id": 1}} gives the column "user id"; damaged lines are `skipped`."""
-    text = read_bytes(path, MAX_BYTES, "a table").decode("utf-8-sig", "replace")
+    text = read_bytes(path, MAX_BYTES, "a table").decode("utf-8-sig", "backslashreplace")
     whole = _parsed(text) if text.lstrip().startswith("[") else None
     if isinstance(whole, list):
         objects = dict(enumerate(whole, 1))
     else:
-        objects = {number: _parsed(line) for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        lines = enumerate(io.StringIO(text, newline=None), 1)
+        objects = {number: _parsed(line.strip().rstrip(",")) for number, line in lines if line.strip()}
     rows = {number: _flat(row) for number, row in objects.items() if isinstance(row, dict)}
     if len({name for row in rows.values() for name in row}) > MAX_FIELDS:
         raise ValueError(f"{path} has more than {MAX_FIELDS:,} different fields, which is the limit")

@@ -74,7 +74,7 @@ def person_key(name: str) -> str:
 
     Or in how an accent is stored: macOS splits it from its letter in the name of a folder.
     """
-    return " ".join(unicodedata.normalize("NFC", name.casefold()).split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def natural_key(name: str) -> list[tuple[str, int]]:
