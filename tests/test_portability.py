@@ -155,9 +155,9 @@ def test_a_run_from_windows_is_unpacked_on_any_machine_of_a_cluster(tmp_path, mo
         location=r"D:\Ada\agents.py:Mine",
         arguments=run.arguments | {"catalogue": r"data\parts.csv"},
     )
-    expected = execute(run, lambda: None)
+    expected = execute(run)
     Path("agents.py").unlink(), shutil.rmtree("data")
-    result = execute(unpack(theirs, files, tmp_path / "node"), lambda: None)
+    result = execute(unpack(theirs, files, tmp_path / "node"))
     assert not result.failed, result.note
     assert result.mean_return == expected.mean_return
 

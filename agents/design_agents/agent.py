@@ -13,7 +13,7 @@ from gymnasium import spaces
 from gymnasium.vector.utils import concatenate, create_empty_array
 
 from design_agents.store import read_store, write_store
-from design_envs.core import checks
+from design_envs.core import checks, meter
 from design_envs.core.arrays import Array, Bools
 from design_envs.core.typed import typed
 
@@ -103,7 +103,7 @@ class Agent:
         Returns:
             This agent.
         """
-        self.train(checks.whole_number("steps", steps, int(self.learns)), watch or (lambda _: None))
+        self.train(checks.whole_number("steps", steps, int(self.learns)), watch or _tell_meter)
         return self
 
     def predict(self, observation: Any, mask: Any = None, start: Any = None) -> Any:
@@ -264,6 +264,11 @@ def _check_task(path: str | Path, header: dict[str, Any], env: Env) -> None:
         )
     elif found := difference(header["task"], env):
         raise ValueError(f"{path} was saved for another task: {found}. To use it anyway, pass transfer=True")
+
+
+def _tell_meter(steps: int) -> None:
+    """A compiled learner calls no Python as it steps, so only now can a benchmark score it for a curve."""
+    meter.current.spend(0)
 
 
 def plain_name(name: str) -> str:

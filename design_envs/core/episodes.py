@@ -53,6 +53,7 @@ class Episodes:
         self.briefs = np.zeros(size, np.int64)
         self.horizon = task.horizon
         self.started = False
+        self._paid_for = np.full(size, _NOTHING, np.int8)  # what each episode may do next at no cost
 
         actions, rewards = task.action_space, task.reward_space
         self.masked = isinstance(actions, spaces.Discrete)
@@ -86,7 +87,9 @@ class Episodes:
         return {name: value for name, value in vars(self).items() if name not in ("_advance", "_steady")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(
+            state, _paid_for=np.full(state["size"], _NOTHING, np.int8)
+        )  # a copy pays its own way
         self._bind()
 
     def copy_from(self, other: "Episodes", rows: Ints) -> None:
@@ -113,7 +116,7 @@ class Episodes:
     def start(self, chosen: Bools | None = None, brief_pool: BriefPool | None = None) -> tuple[Array, Array]:
         """Start the chosen episodes (by default all) afresh. Returns every observation and mask."""
         if meter.current.counting:
-            meter.current.spend_resets(self.size if chosen is None else int(np.count_nonzero(chosen)))
+            self._pay(np.ones(self.size, np.bool_) if chosen is None else chosen, _RESET, _STEP)
         if chosen is None:
             self.clocks.fill(loop.CHOSEN)
         elif self.started or chosen.all():
@@ -153,14 +156,21 @@ class Episodes:
             if job == loop.STEP and not moving.all():
                 self._raise_for(loop.NEEDS_RESET, actions)
             if meter.current.counting:
-                meter.current.spend(steps := int(np.count_nonzero(moving)))
-                meter.current.spend_resets(self.size - steps)
+                self._pay(moving, _STEP, _RESET)
+                self._paid_for[~moving] = _NOTHING  # they start afresh now
             if self.task.evaluate is not None:
                 self.task.evaluate(self.states, actions, moving)
         verdict = self._advance(job, self._steady, actions, *outputs)
         if verdict != loop.DONE:
             self._raise_for(verdict, actions)
         return outputs
+
+    def _pay(self, episodes: Bools, event: int, partner: int) -> None:
+        """A reset and a step next to it cost one step together, so only a reset without steps adds cost."""
+        paying = episodes & (self._paid_for != event)
+        meter.current.spend(int(np.count_nonzero(paying)))
+        self._paid_for[episodes] = partner if event == _STEP else _NOTHING
+        self._paid_for[paying] = partner
 
     def require_start(self) -> None:
         if not self.started:
@@ -182,6 +192,7 @@ class Episodes:
             raise ActionError(f"action {actions[verdict]}{where} is outside {self.task.action_space}")
 
 
+_NOTHING, _RESET, _STEP = range(3)
 _BOOL, _INT8 = np.dtype(np.bool_), np.dtype(np.int8)
 
 

@@ -30,6 +30,7 @@ class FiniteTask(Task):
 
     n_states: int
     optimum_kind: OptimumKind | None = "exact"
+    fully_observed = True
 
     def check_finite(self) -> None:
         """Raise `ValueError` if the task lacks something that a finite one needs."""

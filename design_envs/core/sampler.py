@@ -8,7 +8,7 @@ import numpy as np
 from design_envs.core import meter
 from design_envs.core.arrays import Array, Ints
 from design_envs.core.chance import new_stream
-from design_envs.core.compiled import specialise
+from design_envs.core.compiled import inlined, specialise
 from design_envs.core.enumeration import within
 from design_envs.core.finite import FiniteTask
 from design_envs.core.meter import BudgetSpent
@@ -41,7 +41,7 @@ class Sampler(NamedTuple):
 def new_sampler(task: FiniteTask, brief: int, seed: int) -> Sampler:
     meter.current.guard_briefs(task, [brief])
     sizes = task.horizon, task.n_states, int(getattr(task.action_space, "start", 0))
-    states, clock = np.zeros(1, task.state_layout), np.zeros(1, np.int64)
+    states, clock = np.zeros(1, task.state_layout), np.ones(1, np.int64)
     return Sampler(
         task.data, brief, *sizes, states, cells_of(states), new_stream(seed), clock, meter.current.left
     )
@@ -53,7 +53,16 @@ def sampler_functions(task: FiniteTask) -> dict[str, Callable[..., Any]]:
     return {"reset": specialise(_reset, **names), "step": specialise(_step, **names)}
 
 
+@inlined
+def _spend_one(steps_left: Ints) -> None:
+    if steps_left[0] <= 0:
+        raise BudgetSpent("the budget of steps is spent")
+    steps_left[0] -= 1
+
+
 def _reset(sampler: Sampler, allowed: Array) -> int:
+    if sampler.clock[0] == 0:  # the last episode took no step
+        _spend_one(sampler.steps_left)
     clear(sampler.cells, 0)
     sampler.clock[0], state = 0, sampler.states[0]
     generate(sampler.data, state, sampler.brief, sampler.stream)
@@ -64,9 +73,7 @@ def _reset(sampler: Sampler, allowed: Array) -> int:
 
 
 def _step(sampler: Sampler, action: int, allowed: Array) -> tuple[int, float, bool, bool]:
-    if sampler.steps_left[0] <= 0:
-        raise BudgetSpent("the budget of steps is spent")
-    sampler.steps_left[0] -= 1
+    _spend_one(sampler.steps_left)
     state = sampler.states[0]
     reward, terminated = transition(sampler.data, state, sampler.first_action + action, sampler.stream)
     sampler.clock[0] += 1

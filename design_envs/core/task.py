@@ -43,6 +43,8 @@ class Task(Definition):
         optimum_kind (str): `"exact"`, `"estimate"`, `"bound"` or `"best known"`, if an optimum is known.
         revision (int): raise it when a correction changes the results. Reports never pool two revisions.
         searches (bool): whether a step is an evaluation, and the return so far the best found so far.
+        fully_observed (bool): whether an observation shows the whole state. Only then may an agent search
+            on copies of a test episode.
         test_episodes (int): how many are played for a score that cannot be computed exactly.
         evaluate (Callable): for an evaluator in Python beside compiled rules. It is called before each step
             with all states, all actions and which episodes will move, and writes into the states.
@@ -53,6 +55,7 @@ class Task(Definition):
     optimum_kind: OptimumKind | None = None
     revision: int = 1
     searches: bool = False
+    fully_observed: bool = False
     test_episodes: int = 1000
 
     def describe(self, state: State) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Users' own agents, the budget, and what a learner may not see."""
 
-import copy
 import json
 from pathlib import Path
 
@@ -9,12 +8,10 @@ import numpy as np
 import pytest
 
 import example_tasks  # noqa: F401
-from design_agents import make_agent
 from design_benchmarks.harness.bench import bench
 from design_benchmarks.harness.listing import list_runs
 from design_benchmarks.harness.runs import execute, run_seed
 from design_benchmarks.harness.suites import choose_suite, load_suite
-from design_envs.core.budget import BudgetSpent, SealedError, budget
 
 AGENTS = """
 import os, time
@@ -78,15 +75,16 @@ def own_folder(tmp_path, monkeypatch):
 
 def run_here(agent, env="Condo-v0", steps=300):
     (run,), _ = list_runs(choose_suite(envs=[env], agents=[agent], seeds=1), steps)
-    return execute(run, lambda: None)
+    return execute(run)
 
 
-def test_only_a_declared_stationary_policy_is_scored_exactly_and_the_budget_is_enforced():
-    exact, sampled = run_here("agents.py:Forward"), run_here("agents:Undeclared")
-    assert (exact.evaluation, sampled.evaluation) == ("exact", "episodes")
-    assert exact.score == pytest.approx(0.595, abs=0.001) == pytest.approx(sampled.score, abs=0.03)
-    assert (exact.steps, sampled.steps, sampled.failed) == (0, 300, False)
-    assert len(exact.design["choices"]) == 6
+def test_a_policy_has_one_score_whatever_it_declares_and_the_budget_is_enforced():
+    declared, undeclared = run_here("agents.py:Forward"), run_here("agents:Undeclared")
+    assert declared.evaluation == undeclared.evaluation == "exact"
+    assert declared.score == undeclared.score == pytest.approx(0.595, abs=0.001)
+    assert (declared.steps, undeclared.steps, undeclared.failed) == (0, 300, False)
+    assert len(declared.design["choices"]) == 6
+    assert declared.picture_return == undeclared.picture_return < declared.picture_optimal_return + 0.1
 
 
 @pytest.mark.parametrize(
@@ -95,7 +93,7 @@ def test_only_a_declared_stationary_policy_is_scored_exactly_and_the_budget_is_e
         ("Raises", "ZeroDivisionError: division by zero (agents.py, line"),
         ("Peeks", "a learner may not read the exact model"),
         ("Strays", "is outside Discrete(4)"),
-        ("StraysInATable", "actions must lie from 0 to 3"),
+        ("StraysInATable", "is outside Discrete(4)"),
     ],
 )
 def test_a_fault_is_named(agent, cause):
@@ -127,40 +125,6 @@ def test_any_algorithm_in_the_style_of_sb3_runs_by_its_import_string():
     assert "Box" in skip.reason
 
 
-def test_every_way_of_stepping_is_counted():
-    env = gymnasium.make("DesignEnvs/Condo-v0", horizon=2)
-    with budget.of(1000):
-        env.reset(), copy.deepcopy(env).step(0)
-        batch = gymnasium.make_vec(env.spec, 10)
-        batch.reset()
-        for _ in range(3):  # the third only restarts
-            batch.step([0] * 10)
-        assert budget.left[0] == 1000 - 21
-        agent = make_agent("q-learning", env)
-        with pytest.raises(BudgetSpent):
-            agent.learn(5000)
-        assert agent.visits.sum() == 1000 - 21
-        with pytest.raises(BudgetSpent):
-            batch.step([0] * 10)
-    batch.step([0] * 10)
-
-
-def test_the_truth_is_sealed_from_a_learner():
-    condo, aim = gymnasium.make("DesignEnvs/Condo-v0"), gymnasium.make("Example/Aim-v0")
-    doors = [
-        lambda: condo.model,
-        lambda: condo.initial_state_distrib,
-        condo.optimal_return,
-        gymnasium.make("Example/MODice-v0").pareto_front,
-        lambda: aim.reset(options={"brief": 9}),
-        lambda: gymnasium.make("Example/Aim-v0", briefs="test"),
-    ]
-    for door in doors:
-        door()
-        with budget.of(1, sealed=True), pytest.raises(SealedError):
-            door()
-
-
 def test_run_seeds_are_far_apart():
     runs, _ = list_runs(choose_suite(agents=["random"], seeds=10))
     assert np.diff(sorted(map(run_seed, runs))).min() > 20_000
@@ -182,7 +146,7 @@ agents = ["agents.py:Forward", { name = "greedy", agent = "sarsa", settings = { 
         ("greedy", 0, 77),
     ]
     assert runs[0].files == [str(tmp_path / "agents.py")]
-    assert execute(runs[2], lambda: None).settings["epsilon"] == 0
+    assert execute(runs[2]).settings["epsilon"] == 0
 
 
 @pytest.mark.parametrize(

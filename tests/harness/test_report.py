@@ -47,7 +47,7 @@ def test_a_baseline_can_be_run_again(env, agent, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     run = list_runs(choose_suite("standard", [env], [agent]))[0][3]
     (shipped,) = group(SHIPPED, "env", "agent", "seed")[run.env, agent, 3]
-    assert execute(run, lambda: None).score == pytest.approx(shipped.score, abs=1e-9)
+    assert execute(run).score == pytest.approx(shipped.score, abs=1e-9)
 
 
 def test_a_users_agent_meets_the_baselines_on_a_page_that_works_offline(tmp_path):

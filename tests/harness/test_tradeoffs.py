@@ -9,9 +9,10 @@ from design_agents.oracles.fronts import FrontOracle
 from design_agents.random_play import RandomPlay
 from design_agents.tradeoffs.preference_ppo import PreferencePPO
 from design_agents.tradeoffs.preferences import PreferenceBatch, spread_preferences, utility
+from design_benchmarks.harness.budget import Budget
 from design_benchmarks.harness.episodes import FIRST_SEED, play_episodes
 from design_benchmarks.harness.tradeoffs import TradeoffScorer, hypervolume
-from design_envs.core.budget import budget
+from design_envs.core import meter
 
 CONDO, SHADING = "design_envs:DesignEnvs/MOCondo-v0", "design_envs:DesignEnvs/MOShading-v0"
 QUICK = {
@@ -115,7 +116,7 @@ def test_an_unfinished_episode_earns_nothing_in_training():
 def test_the_learner_learns_within_its_budget_and_survives_saving(tmp_path):
     env = gymnasium.make(CONDO)
     scorer = TradeoffScorer(env, rough=True)
-    with budget.of(62_000, sealed=True):
+    with meter.using(Budget(62_000, env, sealed=True)):
         agent = PreferencePPO(env, 1, **QUICK).learn(62_000)
     score = scorer.score(agent)
     assert score.score > 0.6

@@ -11,6 +11,7 @@ from design_benchmarks.harness.bench import report
 from design_benchmarks.harness.runs import execute
 from design_benchmarks.harness.tuning import tune
 from design_benchmarks.harness.worker import Worker
+from design_envs.core.host import TaskHost
 
 pytest.importorskip("optuna")
 
@@ -33,9 +34,7 @@ def runs(tmp_path, monkeypatch):
     """The runs that were done, in this process."""
     monkeypatch.chdir(tmp_path)
     done = []
-    monkeypatch.setattr(
-        Worker, "execute", lambda _, run, __: done.append(run) or execute(run, lambda *_: None)
-    )
+    monkeypatch.setattr(Worker, "execute", lambda _, run, __: done.append(run) or execute(run))
     return done
 
 
@@ -62,8 +61,6 @@ def test_it_finds_better_settings_resumes_and_names_the_command_that_tests_them(
 
 
 def test_a_task_without_validation_briefs_lends_training_briefs_and_never_test_briefs(monkeypatch):
-    from design_envs.core.host import TaskHost
-
     Path("mine.py").write_text(AGENT)
     used, numbers = set(), TaskHost._brief_numbers
     monkeypatch.setattr(TaskHost, "_brief_numbers", lambda *given: used.update(got := numbers(*given)) or got)

@@ -37,6 +37,11 @@ class TabularAgent(Agent):
         "initial_value": 0.0,
         "use_masks": True,
     }
+    search_space: ClassVar[dict[str, Any]] = {
+        "gamma": [0.0, 0.6, 0.9, 0.99, 1.0],
+        "rate_decay": "0.0:1.0",
+        "epsilon": [1.0, [1.0, 0.05], [0.5, 0.0], [0.2, 0.0]],
+    }
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)

@@ -7,12 +7,15 @@ import numpy as np
 
 from design_agents.agent import Agent
 from design_agents.random_play import RandomPlay
-from design_envs.core.arrays import Array, Bools, Floats
+from design_agents.simulator import deciding_in
+from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.host import TaskHost
 from design_envs.core.vector import DesignVectorEnv
 
 # Far from the seeds that agents are given or derive.
 FIRST_SEED = 2**63
+# Even a task with one brief has other episodes for curves and for tuning than for its test.
+_SEED_OFFSETS = {"train": 2**32, "validation": 2**33}
 
 
 class Played(NamedTuple):
@@ -20,6 +23,7 @@ class Played(NamedTuple):
     finished: Bools  # terminated, and not merely truncated
     final_states: Array
     return_by_step: Floats  # the mean return so far
+    briefs: Ints
 
 
 def shared_batch(env: TaskHost, count: int, briefs: str | Sequence[int]) -> DesignVectorEnv:
@@ -31,7 +35,20 @@ def play_episodes(env: TaskHost, agent: Agent, count: int, briefs: str | Sequenc
     if type(agent) is RandomPlay:
         agent = RandomPlay(agent.env)  # its draws are shared too, since its return is what a score of 0 means
     batch = shared_batch(env, count, briefs)
-    return play_out(batch, *batch.reset(seed=FIRST_SEED), agent.predict)
+    with deciding_in(batch):
+        return play_out(batch, *_start(batch, briefs), agent.predict)
+
+
+def optimal_returns(env: TaskHost, count: int, briefs: str | Sequence[int]) -> Floats:
+    """The optimum of each of the first `count` shared episodes, or NaN where none is known."""
+    if env.task.optimum_kind is None:
+        return np.full(count, np.nan)
+    _start(batch := shared_batch(env, count, briefs), briefs)
+    return env.task.optimal_returns(batch.episodes)
+
+
+def _start(batch: DesignVectorEnv, briefs: str | Sequence[int]) -> tuple[Any, dict[str, Any]]:
+    return batch.reset(seed=FIRST_SEED + (_SEED_OFFSETS.get(briefs, 0) if isinstance(briefs, str) else 0))
 
 
 def play_out(
@@ -42,6 +59,7 @@ def play_out(
     returns = np.zeros((count, *getattr(batch.task.reward_space, "shape", ())))
     running, finished, starts = np.ones(count, np.bool_), np.zeros(count, np.bool_), np.ones(count, np.bool_)
     final_states, return_by_step = np.empty_like(batch.episodes.states), []
+    briefs = batch.episodes.briefs.copy()
     while running.any():
         actions = predict(observations, info.get("action_mask"), starts)
         observations, rewards, terminations, truncations, info = batch.step(actions)
@@ -51,4 +69,4 @@ def play_out(
         final_states[ending], finished[ending] = batch.episodes.states[ending], terminations[ending]
         running &= ~ending
         starts = batch.episodes.clocks == 0
-    return Played(returns, finished, final_states, np.array(return_by_step))
+    return Played(returns, finished, final_states, np.array(return_by_step), briefs)

@@ -56,7 +56,7 @@ def _task_fields(entry: Entry, env: DesignEnv, steps: int | None) -> dict[str, A
         "env": entry.label,
         "env_id": entry.env,
         "arguments": arguments,
-        "revision": getattr(env.task, "revision", 1),
+        "revision": env.task.revision,
         "task_digest": hash_of(portable, sources.digest(sources.named_files(arguments))),
         "budget": steps or own_budget,
         "abilities": list(entry.abilities),

@@ -1,16 +1,13 @@
 """A user's function as an agent, and the test of whether a table can hold a policy."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from design_agents.agent import Agent, Env
-from design_benchmarks.harness.episodes import FIRST_SEED, play_out, shared_batch
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.env import DesignEnv
-from design_envs.core.finite import FiniteTask
 
 
 class FunctionPolicy(Agent):
@@ -26,9 +23,9 @@ class FunctionPolicy(Agent):
             and third.kind in (third.POSITIONAL_ONLY, third.POSITIONAL_OR_KEYWORD)
             and (third.default is third.empty or "start" in third.name)
         )
-        # Every agent's `predict` takes starts, so ask the agent itself.
         owner = getattr(policy, "__self__", None)
-        self.has_memory = owner.stationary is False if isinstance(owner, Agent) else self._takes_starts
+        if isinstance(owner, Agent) and owner.stationary is False:
+            vars(self)["stationary"] = False
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         actions = self._policy(observations, masks, *([starts] if self._takes_starts else []))
@@ -37,22 +34,57 @@ class FunctionPolicy(Agent):
         return np.asarray(actions)
 
 
-def is_stationary(env: DesignEnv, agent: Agent, briefs: str | Sequence[int]) -> bool:
-    """Whether `agent` is deterministic and memoryless on a finite task.
+class Witness(Agent):
+    """Acts as `agent` does, and notes its decisions, to tell whether it is deterministic and memoryless."""
 
-    It plays the test episodes, and is then shown the same observations again, last step first and with no
-    episode starting. A policy that samples or remembers gives other actions the second time.
-    """
-    if not isinstance(env.task, FiniteTask):
-        return False
-    decisions = []
+    def __init__(self, agent: Agent) -> None:
+        self.env, self._agent = agent.env, agent
+        self._decisions: list[tuple[Any, Any, Array]] = []
 
-    def noting(observations: Any, masks: Any, starts: Bools) -> Any:
-        decisions.append((observations, masks, np.array(agent.predict(observations, masks, starts))))
-        return decisions[-1][2]
+    def predict(self, observation: Any, mask: Any = None, start: Any = None) -> Any:
+        shown = _rows(observation, np.copy), _rows(mask, np.copy)  # an agent may write into what it is given
+        self._decisions.append((*shown, actions := np.array(self._agent.predict(observation, mask, start))))
+        return actions
 
-    batch = shared_batch(env, env.task.test_episodes, briefs)
-    play_out(batch, *batch.reset(seed=FIRST_SEED), noting)
-    return all(
-        np.array_equal(agent.predict(seen, masks, False), taken) for seen, masks, taken in decisions[::-1]
-    )
+    def saw_a_table(self) -> bool:
+        """Whether the agent repeats every decision: last step first, in other rows, with no episode starting.
+
+        A policy that samples or remembers gives other actions the second time, or cannot answer at all.
+        """
+        try:
+            return all(
+                np.array_equal(
+                    self._agent.predict(_rows(seen, _shifted), _rows(masks, _shifted), False), _shifted(taken)
+                )
+                for seen, masks, taken in reversed(self._decisions)
+            )
+        except Exception:
+            return False
+
+
+class Stationary(Agent):
+    """An agent that has been seen to be deterministic and memoryless, and so has a `policy_table`."""
+
+    stationary = True
+
+    def __init__(self, agent: Agent) -> None:
+        self.env, self._agent = agent.env, agent
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        return np.asarray(self._agent.predict(observations, masks, starts))
+
+
+def has_own_table(agent: Agent) -> bool:
+    """Whether an agent gives its whole policy by a method of its own, as a planner does."""
+    return type(agent).policy_table is not Agent.policy_table or "policy_table" in vars(agent)
+
+
+def _shifted(rows: Array) -> Array:
+    """All but the first row, so that none keeps its place, and the batch does not keep its size."""
+    return rows[1:] if len(rows) > 1 else rows
+
+
+def _rows(batch: Any, change: Callable[[Array], Array]) -> Any:
+    if isinstance(batch, dict):
+        return {key: _rows(part, change) for key, part in batch.items()}
+    return None if batch is None else change(batch)

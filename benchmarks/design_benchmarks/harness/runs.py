@@ -1,5 +1,6 @@
 """One run: train an agent within its budget, and score its final policy."""
 
+import base64
 import contextlib
 import functools
 import json
@@ -8,43 +9,51 @@ import os
 import platform
 import random
 import sys
+import tempfile
 import time
 import warnings
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from design_agents.agent import Agent
+from design_agents.random_play import RandomPlay
 from design_agents.registry import agent_class, make_agent
 from design_benchmarks.blocks import encoded
 from design_benchmarks.harness import sources
-from design_benchmarks.harness.episodes import play_episodes
+from design_benchmarks.harness.acting import metered
+from design_benchmarks.harness.budget import Budget
+from design_benchmarks.harness.curve import Curve
+from design_benchmarks.harness.episodes import optimal_returns, play_episodes
 from design_benchmarks.harness.inputs import Inputs, loaded_libraries
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.scoring import Score, Scorer
+from design_benchmarks.harness.seal import seal_methods
 from design_benchmarks.harness.tradeoffs import TradeoffScorer
 from design_envs._support.imports import users_fault
-from design_envs.core.budget import BudgetSpent, budget
+from design_envs.core import meter
 from design_envs.core.env import DesignEnv
 from design_envs.registry import REGISTRATION
 
-# Points of a curve lie at least this share of the budget apart. Episodes cost more than an exact score.
-_EXACT_SPACING, _SAMPLED_SPACING = 0.02, 0.08
-
 AnyScorer = Scorer | TradeoffScorer
+Progress = Callable[[], tuple[int, int]]  # the steps so far, and a number that changes unless the run hangs
 
 
-def execute(run: Run, on_loaded: Callable[[], None]) -> Result:
+def execute(run: Run, on_loaded: Callable[[Progress], None] = lambda progress: None) -> Result:
     """Do a run in this process, whose folder and generators it changes. A failure is noted in the result."""
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     result = Result.of(run, machine=machine, libraries=sources.library_versions(run.location))
     inputs = Inputs(run.folder)
     try:
+        os.chdir(run.folder)
+        sys.path += [root for root in run.import_roots if root not in sys.path]
+        if sources.digest(map(Path, run.files)) != run.files_digest:
+            raise ValueError("its code or data changed after the benchmark began; run the command again")
         watching = inputs.watch() if run.has_users_files else contextlib.nullcontext()
-        with warnings.catch_warnings(record=True) as caught, watching:
+        with warnings.catch_warnings(record=True) as caught, _one_process(), watching:
             _train_and_score(run, result, inputs, on_loaded)
         result.note = "; ".join(filter(None, [result.note, *dict.fromkeys(str(w.message) for w in caught)]))
     except (Exception, SystemExit) as error:
@@ -58,64 +67,69 @@ def run_seed(run: Run) -> int:
     return int(np.random.SeedSequence([run.seed, zlib.crc32(run.env_id.encode())]).generate_state(1)[0] >> 1)
 
 
-def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callable[[], None]) -> None:
-    os.chdir(run.folder)
-    sys.path += [root for root in run.import_roots if root not in sys.path]
-    with inputs.paused():
-        named = sources.digest(map(Path, run.files))
-    if named != run.files_digest:
-        raise ValueError("its code or data changed after the benchmark began; run the command again")
+@contextlib.contextmanager
+def _one_process() -> Iterator[None]:
+    """Fail the run if another process tried to step an environment, even if the agent hid the error."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        os.environ[meter.REFUSALS] = os.fspath(refusals := Path(scratch, "refused"))
+        try:
+            yield
+        finally:
+            del os.environ[meter.REFUSALS]
+            if refusals.exists():
+                raise RuntimeError(meter.ANOTHER_PROCESS) from None
+
+
+def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callable[[Progress], None]) -> None:
     truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest, run.split)
     result.task_inputs |= inputs.states
     kind, seed = agent_class(run.location), run_seed(run)
-    result.reads_model, result.optimum = bool(kind.reads_model), truth.task.optimum_kind or ""
+    result.reads_model, result.rule = bool(kind.reads_model), bool(kind.rule)
+    result.optimum = truth.task.optimum_kind or ""
 
     env = DesignEnv(**truth.arguments())
     env.spec = EnvSpec(run.env_id, kwargs=run.arguments, **REGISTRATION)
     _seed_everything(env, seed)
-    on_loaded()
-    clock, due = _Clock(), 0.0
-    with budget.of(run.budget, sealed=not kind.reads_model):
+    budget = Budget(run.budget, env, sealed=not kind.reads_model)
+    on_loaded(lambda: (budget.spent, Budget.activity))
+
+    def held(agent: Agent) -> Agent:
+        return agent if type(agent) is RandomPlay else metered(agent, budget)
+
+    curve = Curve(budget, lambda agent: rough.score(held(agent)))
+    with meter.using(budget):
         agent = make_agent(run.location, env, seed, **run.settings)
-
-        def watch(_: int = 0) -> None:
-            nonlocal due
-            if (steps := run.budget - int(budget.left[0])) >= due:
-                seconds, score = clock.pause(), _score(rough, agent)
-                result.curve.append([steps, round(seconds, 3), round(score.score, 4)])
-                due = steps + run.budget * (_EXACT_SPACING if score.exact else _SAMPLED_SPACING)
-                clock.resume()
-
+        if ":" in run.location and kind.train.__module__ != "design_agents.deep":  # which calls `watch`
+            budget.before_step = lambda: curve.look(agent)
         try:
-            agent.learn(run.budget, watch)
-        except BudgetSpent:
+            agent.learn(run.budget, lambda _=0: curve.watch(agent))
+        except meter.BudgetSpent:
             result.note = "it was stopped at the end of its budget"
-        result.steps = run.budget - int(budget.left[0])
-        if result.steps > (result.curve[-1][0] if result.curve else 0):
-            due = 0
-            watch()
-    result.seconds, result.settings = clock.pause(), agent.settings
-
-    began, score = time.perf_counter(), _score(final, agent)
-    result.scoring_seconds = time.perf_counter() - began
-    result.score, result.mean_return, result.random_return, result.optimal_return = score[:4]
-    vector = truth.task.reward_space is not None
-    result.evaluation = "hypervolume" if vector else "exact" if score.exact else "episodes"
-    places = np.unique(np.geomspace(1, max(len(score.return_by_step), 1), 40).round().astype(int))
-    result.search_curve = [[int(n), score.return_by_step[n - 1]] for n in places if score.return_by_step]
-    if run.seed == 0 and not vector:
-        _keep_design(truth, agent, result)
-
-
-def _score(scorer: AnyScorer, agent: Agent) -> Score:
-    with budget.of():
-        return scorer.score(agent)
+        budget.before_step = lambda: None
+        result.seconds, result.settings = curve.seconds, agent.settings
+        if run.split == "test" and kind.learns and budget.spent:
+            with inputs.paused():
+                _keep_policy(agent, result)
+        curve.finish(agent)
+        with budget.aside():
+            began = time.perf_counter()
+            _note_score(final.score(held(agent)), result)
+            result.scoring_seconds = time.perf_counter() - began
+            if truth.task.reward_space is not None:
+                result.evaluation = "hypervolume"
+            elif run.seed == 0:
+                brief = truth.task.briefs["test"][0]
+                _keep_design(
+                    truth, held(agent.for_brief(brief) if kind.reads_model else agent), brief, result
+                )
+    result.steps, result.curve, result.allowance = budget.spent, curve.points, int(agent.allowance)
 
 
 @functools.lru_cache(maxsize=1)
 def _scorers(arguments: str, files_digest: str, split: str) -> tuple[DesignEnv, AnyScorer, AnyScorer]:
     """Runs on one task follow each other, so they share its model, its optimum and its random return."""
     env = DesignEnv(**json.loads(arguments))
+    seal_methods(type(env.task))
     scored: str | Sequence[int] = split
     if split not in env.task.briefs:  # a task without validation briefs lends its last training briefs
         train = env.task.briefs["train"]
@@ -137,23 +151,34 @@ def _seed_everything(env: DesignEnv, seed: int) -> None:
         sys.modules["torch"].manual_seed(seeds[4])
 
 
-def _keep_design(env: DesignEnv, agent: Agent, result: Result) -> None:
-    briefs = [env.task.briefs["test"][0]]
-    agent = agent.for_brief(briefs[0])
-    with budget.of():
-        state = play_episodes(env, agent, 1, briefs).final_states[0]
+def _note_score(score: Score, result: Result) -> None:
+    result.score, result.mean_return, result.random_return, result.optimal_return = score[:4]
+    result.evaluation, result.score_error = "exact" if score.exact else "episodes", score.error
+    result.feasible = score.feasible
+    result.brief_scores = {str(brief): round(value, 4) for brief, value in score.brief_scores.items()}
+    result.brief_feasible = {str(brief): round(value, 4) for brief, value in score.brief_feasible.items()}
+    places = np.unique(np.geomspace(1, max(len(score.return_by_step), 1), 40).round().astype(int))
+    result.search_curve = [[int(n), score.return_by_step[n - 1]] for n in places if score.return_by_step]
+
+
+def _keep_policy(agent: Agent, result: Result) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            agent.save(path := Path(scratch, "policy.zip"))
+            result.policy_content = base64.b64encode(path.read_bytes()).decode("ascii")
+        except NotImplementedError:
+            pass
+        except Exception as error:  # the score stands without it
+            warnings.warn(f"its policy was not saved: {type(error).__name__}: {error!s:.200}", stacklevel=1)
+
+
+def _keep_design(env: DesignEnv, agent: Agent, brief: int, result: Result) -> None:
+    played, row = play_episodes(env, agent, 1, [brief]), 0
+    # Whether a client cuts the budget depends on the agent's path. Show every agent under the whole budget.
+    if env.task.describe(played.final_states[0]).get("cut") is True:
+        played = play_episodes(env, agent, 32, [brief])
+        row = int(np.argmin([env.task.describe(state)["cut"] for state in played.final_states]))
+    state = played.final_states[row]
     result.design, result.picture = env.task.describe(state), encoded(env.task.picture(state))
-
-
-class _Clock:
-    """Seconds of training: it stands still while the curve is scored."""
-
-    def __init__(self) -> None:
-        self._seconds, self._since = 0.0, time.perf_counter()
-
-    def pause(self) -> float:
-        self._seconds += time.perf_counter() - self._since
-        return self._seconds
-
-    def resume(self) -> None:
-        self._since = time.perf_counter()
+    result.picture_return = float(played.returns[row])
+    result.picture_optimal_return = float(optimal_returns(env, row + 1, [brief])[row])

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import moocore
@@ -10,7 +11,7 @@ import numpy as np
 from design_agents.agent import Agent, Env
 from design_agents.random_play import RandomPlay
 from design_benchmarks.harness.episodes import play_episodes
-from design_benchmarks.harness.scoring import Score
+from design_benchmarks.harness.scoring import Score, score_between
 from design_envs.core.arrays import Floats
 from design_envs.core.env import DesignEnv
 
@@ -32,7 +33,7 @@ class TradeoffScorer:
     in each row. A `rough` scorer, for learning curves, plays fewer portfolios.
     """
 
-    def __init__(self, env: Env, briefs: str = "test", rough: bool = False) -> None:
+    def __init__(self, env: Env, briefs: str | Sequence[int] = "test", rough: bool = False) -> None:
         if not isinstance(env, DesignEnv):
             raise ValueError(f"only a design environment without wrappers can be scored, not {env}")
         task: Any = env.task
@@ -45,14 +46,15 @@ class TradeoffScorer:
         self.portfolios = math.ceil((ROUGH_EPISODES if rough else EPISODES) / self.portfolio_size)
 
     def score(self, agent: Agent) -> Score:
-        return Score.between(self._mean_hypervolume(agent), self._floor, self._optimum, exact=False)
+        volumes = self._hypervolumes(agent)
+        return score_between(volumes, self._floors, np.full(len(volumes), self._optimum), exact=False)
 
-    def _mean_hypervolume(self, agent: Agent) -> float:
+    def _hypervolumes(self, agent: Agent) -> Floats:
         played = play_episodes(self._env, agent, self.portfolios * self.portfolio_size, self._briefs)
         portfolios = np.arange(len(played.returns)).reshape(self.portfolios, -1)
         designs = (played.returns[rows[played.finished[rows]]] for rows in portfolios)
-        return float(np.mean([hypervolume(points, self._reference) for points in designs]))
+        return np.array([hypervolume(points, self._reference) for points in designs])
 
     @functools.cached_property
-    def _floor(self) -> float:
-        return self._mean_hypervolume(RandomPlay(self._env))
+    def _floors(self) -> Floats:
+        return self._hypervolumes(RandomPlay(self._env))

@@ -24,16 +24,11 @@ class Worker(Process):
 
     def execute(self, run: Run, report: Callable[[int], None] = lambda steps: None) -> Result:
         """Do a run. It fails if `timeout` seconds pass without a step."""
-
-        def hear(steps_left: int) -> None:
-            if steps_left <= run.budget:  # otherwise it is being scored
-                report(run.budget - steps_left)
-
         # Whatever a user's code leaves behind in a process must not reach another run.
         if run.has_users_files:
             self.close()
         try:
-            result = self.call(_execute_here, run, timeout=self._timeout, start_up=_START_UP, on_news=hear)
+            result = self.call(_execute_here, run, timeout=self._timeout, start_up=_START_UP, on_news=report)
         except (ChildProcessError, TimeoutError) as error:
             hung = f"it took no step for {self._timeout:g} s, and was stopped; --timeout allows longer"
             note = hung if isinstance(error, TimeoutError) else str(error)
@@ -63,17 +58,22 @@ def execute_locally(
 
 
 def _execute_here(run: Run) -> Result:
-    from design_benchmarks.harness.runs import execute
-    from design_envs.core.budget import budget
+    from design_benchmarks.harness.runs import Progress, execute
 
     def tell_steps() -> None:
         told = None
         while not done.wait(0 if told is None else 1):
-            if (left := int(budget.left[0])) != told:
-                tell(told := left)
+            if (now := progress[0]()) != told:
+                told = now
+                tell(now[0])
 
+    def on_loaded(given: Progress) -> None:
+        progress.append(given)
+        teller.start()
+
+    progress: list[Progress] = []
     done, teller = threading.Event(), threading.Thread(target=tell_steps)
-    result = execute(run, teller.start)
+    result = execute(run, on_loaded)
     done.set()
     if teller.is_alive():
         teller.join()

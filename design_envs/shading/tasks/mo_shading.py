@@ -98,6 +98,7 @@ class MOShading(Task):
     data: Data
     state_dtype = named_state(genes=(int, GENES), finished=bool)
     optimum_kind = "exact"  # of the front
+    fully_observed = True
 
     @typed
     def __init__(self, building: Changes = None, weather: Weather | None = None, horizon: int = 24) -> None:

@@ -135,6 +135,7 @@ class Shading(Task):
     data: Data
     state_dtype = named_state(genes=(int, GENES), brief=int, utility=float, merits=(float, 3))
     briefs = SPLITS
+    fully_observed = True
     optimum_kind = "exact"
 
     @typed
