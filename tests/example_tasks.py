@@ -111,7 +111,7 @@ class VectorDice(Task):
 
 
 @inlined
-def lay_out_plot(data, state, chance):
+def lay_out_plot(data, state, brief, chance):
     for row in range(2):
         for column in range(2):
             state.worth[row, column] = 1 + below(chance, 5)
@@ -187,7 +187,7 @@ class PlainPlot(PlainFiniteTask):
     observation_space, action_space = Plot.observation_space, Plot.action_space
     __init__ = Dice.__init__
 
-    def generate(self, state, chance):
+    def generate(self, state, brief, chance):
         state.worth = [[1 + below(chance, 5) for _ in range(2)] for _ in range(2)]
 
     def start(self, state, brief, chance):

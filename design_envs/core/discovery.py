@@ -12,7 +12,7 @@ from design_envs.core.chance import new_script, next_script, script_probability
 from design_envs.core.observations import leaves
 from design_envs.core.rules import functions_of
 
-MAX_FOUND_STATES = 50_000
+MAX_FOUND_STATES = 200_000
 _ADVICE = "set n_states, and write number and restore"
 
 Key = tuple[float, ...]  # an observation's entries

@@ -129,7 +129,7 @@ def _rule_faults(task: Definition) -> Iterator[str]:
         "mask": ["allowed"],
         "number": [],
         "restore": ["brief", "number"],
-        "generate": ["chance"],
+        "generate": ["brief", "chance"],
     }
     for name, rule in task.rules._asdict().items():
         if rule and len(inspect.signature(uncompiled(rule)).parameters) != 2 + len(parameters[name]):

@@ -59,7 +59,7 @@ class PlainTask(Task):
         """A list of whether each `Discrete` action has an effect in a state. By default all do."""
         return [True] * getattr(self.action_space, "n", 0)
 
-    def generate(self, state: Any, chance: Array) -> None:
+    def generate(self, state: Any, brief: int, chance: Array) -> None:
         """Set a new instance on the state, before `start`. Its draws depend on the brief's number alone."""
 
     def describe(self, state: Any) -> dict[str, Any]:

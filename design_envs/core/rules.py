@@ -40,7 +40,7 @@ class Rules(NamedTuple):
         mask: `mask(data, state, allowed)` writes 1 for each action that is allowed. Without it, all are.
         number: in a finite task, `number(data, state)` returns the state's number.
         restore: in a finite task, `restore(data, state, brief, number)` fills the state from its number.
-        generate: `generate(data, state, chance)` writes a new instance into the state, before `start` or
+        generate: `generate(data, state, brief, chance)` writes an instance into the state, before `start` or
             `restore`. Its draws depend on the brief's number alone, so a number names an instance.
     """
 
@@ -123,7 +123,7 @@ def _seeded(data: Any, state: State, brief: int, chance: Array) -> None:
     # A rule can make no array, so the episode's stream is borrowed.
     stream, own = chance[:1], chance[0]
     restart(stream, brief)
-    generate(data, state, stream)
+    generate(data, state, brief, stream)
     chance[0] = own
 
 
