@@ -19,6 +19,7 @@ from design_benchmarks.commands.play import play_command
 from design_benchmarks.commands.record import record_command
 from design_benchmarks.commands.reproduce import reproduce
 from design_benchmarks.commands.select import select_command
+from design_benchmarks.commands.simulate import simulate_command
 from design_benchmarks.commands.tune import tune_command
 from design_benchmarks.terminal import plain
 from design_envs._support.extras import MissingExtraError
@@ -40,6 +41,7 @@ app.command("select")(select_command)
 app.command("logs")(logs_command)
 app.command("optimize")(optimize_command)
 app.command("explore")(explore_command)
+app.command("simulate")(simulate_command)
 app.command("play")(play_command)
 app.command("record")(record_command)
 app.add_typer(reproduce, name="reproduce")

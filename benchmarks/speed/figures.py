@@ -33,6 +33,8 @@ GOALS = {
     "hypervolume": Goal("Its hypervolume", "pymoo", 1),
     "ga": Goal("The binary genetic algorithm", "pymoo", 10),
     "daylight": Goal("Daylight of one new building", "Radiance", 250),
+    "heat": Goal("A year of hourly heat for a new room, shadows included", "EnergyPlus", 200),
+    "heat batch": Goal("A design in a batch of `ShadedRoom-v0`", "EnergyPlus", 20_000),
     "jobs": Goal("`bench` with two jobs", "One job", 1.7),
     "start": Goal("Time of a warm start", "`import gymnasium`", most=6),
 }

@@ -1,6 +1,8 @@
 """The goals that are no row of another table."""
 
+import functools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +23,7 @@ def cases() -> Iterator[Case]:
     yield Case("nsga2", nsga2)
     yield Case("ga", genetic)
     yield Case("daylight", daylight)
+    yield Case("heat", heat)
     yield Case("ppo", ppo, patience=240)
     yield Case("jobs", two_jobs, patience=400)
 
@@ -111,6 +114,47 @@ def daylight() -> Iterator[Figure]:
 
     (ours,), theirs = race(compute), seconds(lambda: radiance_illuminance(faces, sensors, 0.65))
     yield from beside("Daylight", ours, cost(compute).megabytes, "Radiance", theirs, "daylight")
+
+
+def heat() -> Iterator[Figure]:
+    """EnergyPlus runs in this process, on files that are already written. Our time includes the sky."""
+    import gymnasium
+    from pyenergyplus.api import EnergyPlusAPI
+
+    from design_benchmarks.simulators.energyplus import MODEL, WEATHER, energyplus_loads
+    from design_envs.heat import simulate
+    from design_envs.light import Neighbour, Shoebox, Window
+    from design_envs.parametric.room.geometry import shoebox
+    from design_envs.weather import read_weather
+
+    climate, api = read_weather("greensboro"), EnergyPlusAPI()
+
+    def energyplus() -> None:
+        state = api.state_manager.new_state()
+        api.runtime.set_console_output_status(state, False)
+        assert api.runtime.run_energyplus(state, ["-d", "output", "-w", WEATHER, MODEL]) == 0
+        api.state_manager.delete_state(state)
+
+    window, block = Window("south", 3.4, 1.8, overhang=0.8, louvres=5), Neighbour((-20, 20), (-30, -15), 18)
+    office = Shoebox(4, 6, 3, [window], ["south"], elevation=7, neighbours=[block], building_beyond=10)
+    for name, room in ("an office", office), ("the shaded room", shoebox([4, 1, 0.5] * 4)):
+        energyplus_loads(room, climate, folder=Path())
+        compute = functools.partial(simulate, room, climate)
+        ours, theirs = race(compute, energyplus, rounds=3)
+        yield from beside(
+            f"Hourly heat of {name}", ours, cost(compute).megabytes, "EnergyPlus", theirs, "heat"
+        )
+
+    batch = gymnasium.make_vec("DesignEnvs/ShadedRoom-v0", 1024)
+    batch.reset(seed=0)
+    actions = np.random.default_rng(0).uniform(-1, 1, (1024, 12)).astype(np.float32)
+
+    def steps() -> None:
+        for _ in range(200):
+            batch.step(actions)
+
+    ours, work = race(steps)[0] / (200 * 1024), "A design in a batch of `ShadedRoom-v0`"
+    yield from beside(work, ours, cost(steps).megabytes, "EnergyPlus", theirs, "heat batch")
 
 
 class Reached(Exception):

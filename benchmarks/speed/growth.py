@@ -159,7 +159,7 @@ def buildings() -> Iterator[Figure]:
     for work, changes, limit in [
         ("All 752,640 buildings and their front", "", 2),
         ("The same for 12 m cells, casting every ray", "{'cell_size': 12}", 90),
-        ("The same in a climate, casting every ray", "weather='miami'", 90),
+        ("The same in a new climate, simulating each", "weather='miami'", 120),
     ]:
         no_tables = {"DESIGN_ENVS_CACHE": empty_caches()["DESIGN_ENVS_CACHE"]}
         yield from limited(work, python(WHOLE_SPACE.format(changes), caches=no_tables), limit)

@@ -12,7 +12,7 @@ import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.compiled import inlined, unlocked
-from design_envs.heat.zone import EXPOSED, area_of
+from design_envs.heat.zone import EXPOSED
 from design_envs.light import Face, Scene
 from design_envs.light.lattice import GOLDEN
 from design_envs.weather.sky import DIRECTIONS
@@ -40,8 +40,8 @@ def exposure(faces: Sequence[Face], ground_reflectance: float, points: tuple[int
     places, rows = [], []
     for face in faces:
         if face.kind in EXPOSED:
-            glazed, look = area_of(face.window) if face.window else 0.0, 2 * face.axis + (face.outward > 0)
-            places.append((*face.rectangle[0], *face.rectangle[1], area_of(face.rectangle) - glazed))
+            glazed, look = face.window.area if face.window else 0.0, 2 * face.axis + (face.outward > 0)
+            places.append((*face.rectangle[0], *face.rectangle[1], face.rectangle.area - glazed))
             rows.append((EXPOSED.index(face.kind), look, points[1]))
             if face.window:
                 places.append((*face.window[0], *face.window[1], glazed))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Floats
-from design_envs.light import Face, Glass, Rectangle, Shoebox
+from design_envs.light import Face, Glass, Shoebox
 
 # The kinds of surface that enclose a zone. A face of any other kind only shades and reflects.
 EXPOSED = ("glass", "wall", "roof", "soffit")
@@ -35,23 +35,17 @@ class Zone(NamedTuple):
         areas = [0.0] * len(KINDS)
         for face in self.faces:
             if face.kind in KINDS:
-                glazed = area_of(face.window) if face.window else 0.0
+                glazed = face.window.area if face.window else 0.0
                 areas[GLASS] += glazed
-                areas[KINDS.index(face.kind)] += max(area_of(face.rectangle) - glazed, 0.0)
+                areas[KINDS.index(face.kind)] += max(face.rectangle.area - glazed, 0.0)
         return np.array(areas)
 
     def volume(self) -> float:
         """In m³: what lies under the roofs and ceilings, less what lies under the floors."""
         level = (face for face in self.faces if face.kind in KINDS and face.axis == 2)
-        return sum(face.outward * face.rectangle.low[2] * area_of(face.rectangle) for face in level)
+        return sum(face.outward * face.rectangle.low[2] * face.rectangle.area for face in level)
 
     def mid_height(self) -> float:
         """How far the middle of the zone lies above the ground."""
         heights = [end[2] for face in self.faces if face.kind in KINDS for end in face.rectangle]
         return (min(heights) + max(heights)) / 2
-
-
-def area_of(rectangle: Rectangle) -> float:
-    (west, south, bottom), (east, north, top) = rectangle
-    x, y, z = east - west, north - south, top - bottom
-    return x * y + y * z + z * x  # one of the three is 0

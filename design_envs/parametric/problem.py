@@ -44,6 +44,7 @@ class Problem:
         optimum: the best feasible value of the only objective, or the best hypervolume, if you know it.
         optimum_kind: `"exact"`, `"bound"` or `"best known"`.
         worst: for each objective, the value from which `Parametric-v0` counts gains and hypervolume.
+        revision: Raise it when a correction changes the figures. Reports never pool two revisions.
 
     Example:
         ```python
@@ -66,6 +67,7 @@ class Problem:
         optimum: float | None = None,
         optimum_kind: OptimumKind = "exact",
         worst: Mapping[str, float] | None = None,
+        revision: int = 1,
     ) -> None:
         self.parameters: dict[str, Parameter] = _named("parameters", parameters, "Real(1, 5)", least=1)
         for name, parameter in self.parameters.items():
@@ -98,6 +100,7 @@ class Problem:
         self.optimum = None if optimum is None else checks.number("optimum", optimum)
         checks.one_of("optimum_kind", optimum_kind, ["exact", "bound", "best known"])
         self.optimum_kind = optimum_kind
+        self.revision = checks.whole_number("revision", revision)
         self.worst = _numbers("worst", worst)
         if self.worst and self.worst.keys() != goals.keys():
             raise ValueError(f"worst must give a value for each objective and no other: {', '.join(goals)}")

@@ -152,6 +152,7 @@ def test_processes_that_fill_the_caches_at_once_all_get_the_right_answers():
     Path("poly.py").write_text(KERNEL, encoding="utf-8")
     code = """
 import sys, numpy, poly
+from design_envs._support import table_cache
 from design_envs.shading import tables
 print(flush=True), sys.stdin.read()
 assert poly.poly(5) == 82 and poly.poly(0.5) == 7.75

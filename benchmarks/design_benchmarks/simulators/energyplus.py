@@ -76,8 +76,8 @@ def energyplus_loads(
         )
         if done.returncode:
             log = Path(scratch, "eplusout.err")
-            raise RuntimeError(
-                f"EnergyPlus failed: {_faults(log.read_text('latin-1')) if log.exists() else done.stderr}"
+            raise ValueError(
+                f"EnergyPlus stopped: {_faults(log.read_text('latin-1')) if log.exists() else done.stderr}"
             )
         series = _hourly(Path(scratch, "eplusout.eso").read_text("latin-1"))
     floor = zone.areas()[[FLOOR, SOFFIT]].sum()

@@ -11,7 +11,7 @@ from design_envs.parametric.parameters import Real
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.room.briefs import RESTARTS, best_known, make_briefs, scale_of
 from design_envs.parametric.room.geometry import HIGH, LOW, NAMES
-from design_envs.parametric.room.model import OBJECTIVES, Figures, Room
+from design_envs.parametric.room.model import OBJECTIVES, REVISION, Figures, Room
 from design_envs.weather import Weather
 
 _RANGES = {name: Real(low, high) for name, low, high in zip(NAMES, LOW.tolist(), HIGH.tolist(), strict=True)}
@@ -40,6 +40,7 @@ def shaded_room(
         optimum=best_known(brief, 0, 4 * RESTARTS, new_stream(0))[0],
         optimum_kind="best known",
         worst={"utility": 0},
+        revision=REVISION,
     )
 
 
@@ -47,4 +48,12 @@ def shaded_room_front(weather: Weather = "greensboro", rotation: float = 0.0) ->
     """The trade-off between load, cost and daylight."""
     room = Room(weather, rotation)
     worst = dict(zip(OBJECTIVES, scale_of([room]).worst.tolist(), strict=True))
-    return Problem(_RANGES, room.evaluate, OBJECTIVES, features=Figures._fields, batched="genes", worst=worst)
+    return Problem(
+        _RANGES,
+        room.evaluate,
+        OBJECTIVES,
+        features=Figures._fields,
+        batched="genes",
+        worst=worst,
+        revision=REVISION,
+    )

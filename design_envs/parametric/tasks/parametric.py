@@ -97,7 +97,7 @@ class Parametric(Task):
         if objectives > 1:
             most = largest_front(objectives if own.size > largest_front(objectives) else 2)
             checks.whole_number(f"with {objectives} objectives, horizon", horizon, most=most)
-        self.revision = 2 if own.constrained and not own.worst else 1  # which had no `worth`
+        self.revision = own.revision + (own.constrained and not own.worst)  # which had no `worth`
         self.evaluator = Evaluator(own, jobs)
         self.yardstick = Yardstick(self.evaluator)
         goals = np.column_stack(
