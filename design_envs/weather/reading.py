@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,9 @@ def read_weather(weather: Weather) -> Climate:
         raise ValueError(f"weather must be a name or the path of an EPW file, not {weather!r:.100}")
     if (name := str(weather).lower().replace(" ", "-").replace("_", "-")) in BUILT_IN:
         with np.load(DATA / f"{name}-v1.npz") as stored:
-            fields = {key: values if values.ndim else float(values) for key, values in stored.items()}
+            fields: dict[str, Any] = {
+                key: values if values.ndim else float(values) for key, values in stored.items()
+            }
         return Climate(name, **fields)
     if not Path(weather).is_file():
         raise ValueError(f"the weather {str(weather)!r} is neither a file nor one of {', '.join(BUILT_IN)}")
