@@ -11,16 +11,16 @@ from design_envs._support.imports import is_ours
 from design_envs.core import meter
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.chance import new_script, next_script, script_probability
-from design_envs.core.compiled import inlined, specialise
+from design_envs.core.compiled import inlined
 from design_envs.core.episodes import Episodes
 from design_envs.core.faults import compiling
 from design_envs.core.model import MAX_OUTCOMES, MAX_STATES, FiniteModel, ModelTooLargeError
-from design_envs.core.rules import Definition, cells_of, functions_of
+from design_envs.core.rules import Definition, cells_of, merged
 
 # A user's model is held against this much random play.
-_TRIAL_EPISODES, _TRIAL_STEPS = 32, 100
+_TRIAL_BRIEFS, _TRIAL_EPISODES, _TRIAL_STEPS = 10, 32, 100
 
-# `specialise` puts a task's own rules in the place of these.
+# `merged` puts a task's own rules in the place of these.
 clear: Any = None
 generate: Any = None
 start: Any = None
@@ -84,7 +84,7 @@ def enumerate_states(task: Definition, n_states: int, brief: int) -> StateTable:
     """The observation and the mask of every state."""
     _check_size(task, n_states)
     episodes = Episodes(task, n_states, np.array([brief]))
-    restore_all = specialise(_restore_all, **functions_of(task))
+    restore_all = merged(task, _restore_all)
     with compiling(task):
         restore_all(task.data, brief, episodes.states, cells_of(episodes.states), new_script())
     episodes.started = True
@@ -98,7 +98,7 @@ def enumerate_model(task: Definition, n_states: int, brief: int) -> FiniteModel:
         raise ValueError("an exact model needs scalar rewards")
     space: Any = task.action_space
     row_starts, initial = np.zeros(n_states * int(space.n) + 1, np.int64), np.zeros(n_states)
-    run: Any = specialise(_list_outcomes, **functions_of(task))
+    run = merged(task, _list_outcomes)
     states = np.zeros(1, task.state_layout)
 
     def list_outcomes(room: int) -> tuple[Array, Floats, Floats, Bools]:
@@ -112,9 +112,11 @@ def enumerate_model(task: Definition, n_states: int, brief: int) -> FiniteModel:
     if row_starts[-1] > MAX_OUTCOMES:
         raise ModelTooLargeError(f"the exact model would have over {MAX_OUTCOMES:,} outcomes")
     model = FiniteModel.from_outcomes(int(space.n), row_starts, *list_outcomes(int(row_starts[-1])), initial)
-    if not is_ours(type(task).__module__):
+    tried: set[int] = vars(task).setdefault("_tried_briefs", set())
+    if not is_ours(type(task).__module__) and len(tried) < _TRIAL_BRIEFS:
         with meter.paused():
             _hold_against_play(task, brief, model)
+        tried.add(brief)
     return model
 
 

@@ -16,7 +16,7 @@ from design_envs.core.chance import new_streams
 from design_envs.core.compiled import entry_point
 from design_envs.core.faults import compiling, guarded
 from design_envs.core.observations import bounds_of, layout_of
-from design_envs.core.rules import Definition, cells_of, functions_of
+from design_envs.core.rules import Definition, cells_of
 
 MAX_EPISODES = 10_000_000
 MAX_BATCH_BYTES = 8_000_000_000  # of the states and one step's observations
@@ -68,9 +68,7 @@ class Episodes:
     def _bind(self) -> None:
         self.no_actions = np.zeros(self._action_shape, self._action_dtype)
         self._steady = self._steady_arguments(self.brief_pool)
-        functions = functions_of(self.task)
-        functions["observe"] = functions["number" if self.indexed else "observe"]
-        advance = loop.loop_for(functions, self._observed, self._mask_shape[1])
+        advance = loop.loop_for(self.task, self.indexed, self._observed, self._mask_shape[1])
         with compiling(self.task):
             self._advance = entry_point(
                 advance, loop.STEP, self._steady, self.no_actions, *self.new_outputs()

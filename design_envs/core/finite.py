@@ -79,6 +79,3 @@ class FiniteTask(Task):
         if make.__name__ not in kept or kept[make.__name__][0] != brief:
             kept[make.__name__] = brief, make(self, self.n_states, brief)
         return kept[make.__name__][1]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kept"}

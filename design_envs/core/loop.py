@@ -1,13 +1,13 @@
 """The one loop that starts, steps and observes episodes. It is compiled if the task's rules are."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from design_envs.core.arrays import Array, Bools, Ints
 from design_envs.core.chance import below
-from design_envs.core.compiled import inlined, specialise
+from design_envs.core.compiled import inlined
+from design_envs.core.rules import Definition, merged
 
 # What a call is to do.
 STEP, STEP_OR_RESTART, START_CHOSEN, CHECK_ONLY = range(4)
@@ -29,15 +29,16 @@ observe: Any = None
 mask: Any = None
 
 
-def loop_for(functions: dict[str, Any], observation: np.dtype[Any], mask_width: int) -> Callable[..., int]:
+def loop_for(task: Definition, indexed: bool, observation: np.dtype[Any], mask_width: int) -> Any:
     """The loop, with a task's rules merged into it.
 
     A narrow row is filled much faster if the compiler knows its width. Wide rows share one version.
     """
     width = observation.shape[0] if observation.ndim == 1 else 0
-    return specialise(
+    return merged(
+        task,
         _advance,
-        **functions,
+        observe=task.rules.number if indexed else task.rules.observe,
         RETURNS_OBSERVATION=not (observation.shape or observation.names),
         OBSERVATION_WIDTH=width if width <= _NARROW else 0,
         MASK_WIDTH=mask_width if mask_width <= _NARROW else 0,

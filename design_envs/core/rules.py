@@ -98,6 +98,18 @@ class Definition:
         kind = np.dtype(self.state_dtype)
         return kind if kind.names or kind.hasobject else np.dtype((kind, (self.state_size,)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What is `_kept` can be made again, and is large or holds machine code."""
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
+
+
+def merged(task: Definition, template: Callable[..., Any], **changes: Any) -> Any:
+    """A generic loop with a task's rules in it. It is kept, as looking for a user's edits is slow."""
+    kept, key = vars(task).setdefault("_kept", {}), (template, task.rules, *changes.items())
+    if key not in kept:
+        kept[key] = specialise(template, **functions_of(task) | changes)
+    return kept[key]
+
 
 def cells_of(states: Array) -> Array:
     """The view of some states through which `clear` empties one: their bytes, unless they are objects."""

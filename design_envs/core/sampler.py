@@ -8,11 +8,11 @@ import numpy as np
 from design_envs.core import meter
 from design_envs.core.arrays import Array, Ints
 from design_envs.core.chance import new_stream
-from design_envs.core.compiled import inlined, specialise
+from design_envs.core.compiled import inlined
 from design_envs.core.enumeration import within
 from design_envs.core.finite import FiniteTask
 from design_envs.core.meter import BudgetSpent
-from design_envs.core.rules import cells_of, functions_of
+from design_envs.core.rules import cells_of, merged
 
 # `sampler_functions` puts a task's own rules in the place of these.
 clear: Any = None
@@ -49,8 +49,7 @@ def new_sampler(task: FiniteTask, brief: int, seed: int) -> Sampler:
 
 def sampler_functions(task: FiniteTask) -> dict[str, Callable[..., Any]]:
     """`reset` and `step` for a task's samplers. Both fill `allowed` with the mask. No action is checked."""
-    names = functions_of(task)
-    return {"reset": specialise(_reset, **names), "step": specialise(_step, **names)}
+    return {"reset": merged(task, _reset), "step": merged(task, _step)}
 
 
 @inlined

@@ -38,6 +38,7 @@ class CheckedKernel(CPUDispatcher):  # type: ignore[misc]
             _checking.reset(outer)
 
 
+@functools.lru_cache(100)
 def uses_global_generator(compiled: Any) -> bool:
     """Whether the machine code draws from `random` or `numpy.random`."""
     return any("_random_state" in code for code in compiled.inspect_llvm().values())
