@@ -1,3 +1,4 @@
+import gymnasium
 import numpy as np
 import pytest
 
@@ -47,3 +48,12 @@ def test_the_front_in_a_climate_is_that_of_brute_force(hot):
     np.testing.assert_array_equal(
         true_front(hot).points, np.unique(figures[non_dominated(figures * SIGNS)], axis=0)
     )
+
+
+def test_tasks_in_a_climate_are_at_their_second_revision():
+    for name in "Shading", "MOShading", "ShadingGA":
+        assert gymnasium.make(f"DesignEnvs/{name}-v0", building=SMALL, weather="miami").task.revision == 2
+        assert gymnasium.make(f"DesignEnvs/{name}-v0").task.revision == 1
+    assert gymnasium.make("DesignEnvs/ShadedRoom-v0").task.revision == 2
+    for problem, revision in ("shaded-room", 2), ("shaded-room-front", 2), ("building", 1), ("cube", 1):
+        assert gymnasium.make("DesignEnvs/Parametric-v0", problem=problem).task.revision == revision

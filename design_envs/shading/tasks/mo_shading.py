@@ -90,7 +90,7 @@ class MOShading(Task):
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
-    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
+    - `weather`: a built-in climate or an EPW file, whose yearly heating plus cooling takes the place of ETTV.
     - `horizon`: the most steps in an episode.
     """
 
@@ -104,6 +104,7 @@ class MOShading(Task):
     def __init__(self, building: Changes = None, weather: Weather | None = None, horizon: int = 24) -> None:
         self.horizon = checks.horizon(horizon)
         self.building = Building(building, weather)
+        self.revision = self.building.revision
         self.data = Data(self.building.factors, scale_of(self.building.factors), edits_of(self.building))
         self.action_names = action_names(self.building)
         self.action_space = spaces.Discrete(len(self.action_names))

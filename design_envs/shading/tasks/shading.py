@@ -126,7 +126,7 @@ class Shading(Task):
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
-    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
+    - `weather`: a built-in climate or an EPW file, whose yearly heating plus cooling takes the place of ETTV.
     - `edit_cost`: the cost of an edit.
     - `horizon`: the most steps in an episode.
     """
@@ -149,6 +149,7 @@ class Shading(Task):
         self.horizon = checks.horizon(horizon)
         edit_cost = checks.number("edit_cost", edit_cost, 0)
         self.building = Building(building, weather)
+        self.revision = self.building.revision
         factors, sizes = self.building.factors, self.building.sizes
         scale = scale_of(factors)
         self.data = Data(

@@ -85,7 +85,7 @@ class ShadingGA(Task):
 
     ## Arguments
     - `building`: dimensions and materials that differ from the default, as a dict or a TOML file's path.
-    - `weather`: a built-in climate or an EPW file, whose yearly envelope load takes the place of ETTV.
+    - `weather`: a built-in climate or an EPW file, whose yearly heating plus cooling takes the place of ETTV.
     - `population`: the designs in a generation.
     - `horizon`: the generations after the first.
     """
@@ -106,6 +106,7 @@ class ShadingGA(Task):
         population = checks.whole_number("population", population, 2, MAX_POPULATION)
         self.horizon = checks.whole_number("horizon", horizon, most=MAX_EVALUATIONS // population - 1)
         self.building = Building(building, weather)
+        self.revision = self.building.revision
         self.front = front = true_front(self.building)
         self.data = Data(
             factors=self.building.factors,
