@@ -46,7 +46,9 @@ plugins:
             merge_init_into_class: true
             show_labels: false
             extensions: [docs/generate/fields.py]
-            show_signature_annotations: false
+            show_signature_annotations: true
+            separate_signature: true
+            line_length: 90
             docstring_section_style: list
             docstring_options: {warn_missing_types: false, warn_unknown_params: false}
 

@@ -14,7 +14,7 @@ from design_envs.core import checks
 from design_envs.core.arrays import Bools, Floats, Ints
 
 Outcomes = tuple[int, Ints, Ints, Floats, Floats, Bools]
-MAX_PAIRS = 100_000_000  # of a state and an action
+_MOST_PAIRS = 100_000_000  # of a state and an action: each has an outcome, and a model's limit is on those
 
 
 def toolbox_outcomes(transitions: Any, rewards: Any) -> Outcomes:
@@ -112,8 +112,8 @@ def _numbered(items: Any, first: int) -> Mapping[int, Any]:
 
 
 def _action_count(n_states: int, last_action: Any) -> int:
-    if n_states * (int(last_action) + 1) > MAX_PAIRS:
-        raise ValueError(f"the states times the actions must be at most {MAX_PAIRS:,}")
+    if n_states * (int(last_action) + 1) > _MOST_PAIRS:
+        raise ValueError(f"the states times the actions must be at most {_MOST_PAIRS:,}")
     return int(last_action) + 1
 
 

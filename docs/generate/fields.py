@@ -11,7 +11,7 @@ class Fields(griffe.Extension):
         said = cls.docstring.value if cls.docstring else ""
         has_no_signature = "NamedTuple" in map(str, cls.bases)
         if any(fields.values()) or (has_no_signature and not all(name in said for name in fields)):
-            items = [f"- `{name}`{comment}" for name, comment in fields.items()]
+            items = [f"- `{name}{_type(cls[name])}`{comment}" for name, comment in fields.items()]
             cls.docstring = griffe.Docstring("\n".join([said, "", "**Fields**", "", *items]), parent=cls)
 
 
@@ -20,6 +20,10 @@ def _is_field(member: Any) -> bool:
     if not isinstance(member, griffe.Attribute) or member.is_private or "property" in member.labels:
         return False
     return "class-attribute" in member.labels or member.value is None
+
+
+def _type(field: Any) -> str:
+    return f": {field.annotation}" if field.annotation else ""
 
 
 def _comment(field: Any) -> str:

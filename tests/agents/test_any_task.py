@@ -101,3 +101,24 @@ def test_a_time_limit_lowers_the_optimum_however_it_is_given():
         score = score_policy(env, endless.predict)
         assert score.exact and score.optimal_return == pytest.approx(optimum) and score.score < 1
         assert f"earns {score.mean_return:.4g}" in str(caught[0].message)
+
+
+def test_a_data_set_is_not_recovered_on_an_edited_file(tmp_path):
+    rows = [
+        "component,option,cost (min)",
+        "Frame,Timber,41",
+        "Frame,Steel,56",
+        "Wall,Clay,18",
+        "Wall,Brick,22",
+    ]
+    file, moved = tmp_path / "house.csv", tmp_path / "moved.csv"
+    file.write_text("\n".join(rows), encoding="utf-8")
+    (found,) = record("Condo-v0", 2, 0, {"catalogue": str(file)}, ["random"], out=tmp_path / "sets").datasets
+    dataset = minari.MinariDataset(tmp_path / "sets" / found.id / "data")
+    optimum = dataset.recover_environment(eval_env=True).optimal_return()
+    file.rename(moved)
+    file.write_text("\n".join(rows).replace("41", "99"), encoding="utf-8")
+    with pytest.raises(ValueError, match="has changed since"):
+        dataset.recover_environment()
+    assert dataset.recover_environment(catalogue=str(moved)).optimal_return() == optimum
+    assert dataset.recover_environment(digests=None).optimal_return() != optimum

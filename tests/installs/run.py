@@ -82,7 +82,11 @@ def lowest_versions() -> list[str]:
     """A pin at each lower bound of the package and of the extra "all". Torch stays at constraints.txt's."""
     extras = PROJECT["optional-dependencies"]
     in_all = extras["all"][0].partition("[")[2].rstrip("]").split(",")
-    wanted = {*PROJECT["dependencies"], *(requirement for name in in_all for requirement in extras[name])}
+    wanted = {
+        *PROJECT["dependencies"],
+        *extras["all"],
+        *(requirement for name in in_all for requirement in extras[name]),
+    }
     pins = (re.sub(r">=([^,;]+)[^;]*", r"==\1", requirement) for requirement in sorted(wanted))
     return [pin for pin in pins if not pin.startswith(("torch=", "design-envs"))]
 

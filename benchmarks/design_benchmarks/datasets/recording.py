@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_benchmarks.datasets.experts import Expert, expert_for
+from design_benchmarks.datasets.recovery import ENTRY_POINT, file_digests
 from design_benchmarks.datasets.rollouts import Episode, batches, middling_share, play
 from design_benchmarks.harness.scoring import Scorer, scored_briefs
 from design_benchmarks.harness.suites import Entry, full_id
@@ -188,7 +189,10 @@ def _folder_name(env_id: str, name: str | None) -> str:
 def _spec(env: DesignEnv, **changes: Any) -> Any:
     """The environment keeps its own time limit, so it is recovered without a wrapper."""
     assert env.spec is not None
-    return dataclasses.replace(env.spec, kwargs=env.spec.kwargs | changes, max_episode_steps=None)
+    spec = dataclasses.replace(env.spec, kwargs=env.spec.kwargs | changes, max_episode_steps=None)
+    if digests := file_digests(spec.kwargs):
+        spec.entry_point, spec.vector_entry_point, spec.kwargs["digests"] = ENTRY_POINT, None, digests
+    return spec
 
 
 def _references(env: DesignEnv) -> dict[str, Any]:
