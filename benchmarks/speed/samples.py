@@ -146,6 +146,15 @@ def weather(folder: Path, records: int) -> Path:
     return _lines(folder / "site.epw", [*header, *(",".join(map(str, row)) for row in rows)])
 
 
+def study(folder: Path, count: int) -> Path:
+    """With Design Explorer's columns: six sliders, a material, three outputs and a picture."""
+    random = np.random.default_rng(0)
+    numbers = np.hstack([random.random((count, 6)).round(3), 100 * random.random((count, 3))]).tolist()
+    header = [*(f"in:x{i}" for i in range(6)), *(f"out:y{i}" for i in range(3)), "in:wall", "img"]
+    rows = ([*row, ("brick", "timber", "steel")[i % 3], f"{i}.png"] for i, row in enumerate(numbers))
+    return _lines(folder / "study.csv", (",".join(map(str, row)) for row in itertools.chain([header], rows)))
+
+
 def designs(folder: Path, count: int) -> Path:
     from design_envs.shading import Building, write_designs
 

@@ -60,8 +60,9 @@ def _is_figures(table: Table, place: int) -> bool:
     """Whether a column without a direction looks like a metric. Codes and sizes such as 90 mm do not."""
     if not table.is_numeric(place) or _IDENTIFIER.fullmatch(table.keys[place]):
         return False
+    unit = table.unit(place)
     is_count = not table.names[place] and (np.diff(table.numbers(place, skip=lambda _: True)) == 1).all()
-    return not is_count and (table.unit(place) in ("", "%") or is_money(table.unit(place)))
+    return not is_count and (unit in ("", "%", *table.units) or is_money(unit))
 
 
 def _metric(table: Table, place: int, heading: Heading) -> tuple[Heading, Floats]:

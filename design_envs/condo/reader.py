@@ -160,6 +160,8 @@ def catalogue_of(table: Table, wanted: Collection[str] | None = None) -> Catalog
     """The catalogue in a table that has a column of components and one of options."""
     labels, notes = [table.find(*_COMPONENT) or 0, table.find(*_OPTION) or 0], list[str]()
     table, headings = _split_directions(table)
+    if not any(table.text(labels[1])[:1]):
+        table = table.below_units()
     table = _without_summaries(table, labels, notes)
     if not len(table):
         raise ValueError(f"{table.source} has a header but no options")

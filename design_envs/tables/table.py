@@ -66,6 +66,7 @@ class Table:
         decimal: The decimal mark that the user gave.
         marks: The decimal marks that the first rows show.
         private: Whether to keep the cells' contents out of messages.
+        units: What a row of units below the header says of each column.
         notes: What the user should know of how the file was read.
     """
 
@@ -79,6 +80,7 @@ class Table:
     decimal: str | None = None
     marks: frozenset[str] = frozenset()
     private: bool = False
+    units: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -121,7 +123,19 @@ class Table:
             columns=Cells(len(kept), lambda place: self.columns[kept[place]][rows]),
             plain=tuple(None if (own := self.plain[place]) is None else own[rows] for place in kept),
             lines=self.lines[rows],
+            units=self.units and tuple(self.units[place] for place in kept),
         )
+
+    def below_units(self) -> "Table":
+        """The table without its first row, if that holds the `units` of the columns of numbers."""
+        if len(self) < 2 or any(own is not None and not np.isnan(own[0]) for own in self.plain):
+            return self
+        first = ["" if self.plain[at] is not None else self.columns[at][0] for at in range(len(self.names))]
+        units, rest = tuple(cell.strip("[]()") for cell in first), np.arange(1, len(self))
+        if not any(map(is_unit, units)) or any(map(readings, first)):
+            return self
+        below = replace(self.take(rest), units=units)
+        return below if any(is_unit(own) and below.is_numeric(at) for at, own in enumerate(units)) else self
 
     def where(self, row: int, column: int | str | None = None) -> str:
         """The start of a message about a row or a cell: its file, line and column."""
@@ -190,7 +204,7 @@ class Table:
         units = (way.unit for cell in cells if cell.strip("0123456789.,-") for way in readings(cell).values())
         first = next(filter(None, units), "")
         same = (own for own in self._header_units(place) if in_base_unit(own)[0] == in_base_unit(first)[0])
-        return next(same, first)
+        return next(same, first or "".join(filter(is_unit, self.units[place : place + 1])))
 
     def error(self, place: int, cell: str, problem: str = "") -> ValueError:
         """The error for a cell that is no number, or has another `problem`. It names the line and column."""
@@ -209,7 +223,8 @@ class Table:
         return place
 
     def _header_units(self, place: int) -> list[str]:
-        return [remark[1:-1] for remark in split_brackets(self.names[place])[1] if is_unit(remark[1:-1])]
+        remarks = [remark[1:-1] for remark in split_brackets(self.names[place])[1]]
+        return list(filter(is_unit, [*self.units[place : place + 1], *remarks]))
 
     def _in_one_unit(self, place: int, chosen: dict[str, Reading]) -> dict[str, float]:
         """Refuse two currencies, and a bare 5 among centimetres or percentages, which may be 5% or 500%."""

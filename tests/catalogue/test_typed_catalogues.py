@@ -158,3 +158,8 @@ def test_occurrence_that_was_not_computed_is_an_error(cell):
     with pytest.raises(ValueError, match="row 2, column 'occurrence'") as error:
         load_catalogue(workbook(cell))
     assert cell in str(error.value)
+
+
+def test_a_row_of_units():
+    found = select(saved("component,option,a (min),b (min)\n,,kg,t\nWall,A,900,1\nWall,B,100,2"))
+    assert found.designs[0].choices == {"Wall": "A"} and found.exchange_rates == {"a": 1, "b": 1000}

@@ -83,7 +83,10 @@ def test_an_optuna_study_has_the_best_trial_that_optuna_gives():
     study.optimize(objective, 10)
     frame = study.trials_dataframe()
     assert frame.value.min() == -5 and frame.value[frame.value > 0].min() < 0.5
-    for found in (explored(frame.to_csv(), minimize="value"), explore(frame, minimize="value", archetypes=0)):
+    for found in (
+        explored(frame.to_csv(), minimize="value", ignore="state"),
+        explore(frame, minimize="value", archetypes=0),
+    ):
         assert front(found, "number") == [str(study.best_trial.number)]
         assert [column.name for column in found.population.having("input")] == ["params_depth"]
 
@@ -161,3 +164,13 @@ def test_the_command_says_how_it_read_the_table(capsys):
         "Read t.csv. Minimised: cost (--minimize). Maximised: light (by the header). "
         "Inputs: azimuth (since none were named). Only shown: run. Angles: azimuth"
     )
+
+
+def test_a_row_of_units_is_no_design():
+    found = explored("name,in:fin,out:load\n,[m],kWh\na,0.5,9\nb,20cm,7\n")
+    assert found.population["fin"].tolist() == [0.5, 0.2] and found.population.column("load").unit == "kWh"
+
+
+def test_sizes_among_words_are_a_category():
+    found = explored("in:fin,out:load\nnone,9\n30cm,7\n60cm,4\n")
+    assert found.population["fin"].tolist() == ["none", "30cm", "60cm"]

@@ -206,7 +206,12 @@ def test_cells_keep_their_spelling_and_their_lines(tmp_path, end, encoding):
 def test_a_first_row_that_is_too_long_or_a_late_one_that_is_short(saved):
     with pytest.raises(ValueError, match="line 2: 3 cells"):
         saved("a,b\n0,1,2\n1,3,4\n", ["a"])
-    assert saved("a,b\n" + "x,y\n" * 300 + "x\nx,\n", lenient=True).skipped == (302,)
+    assert saved("a,b\n" + "x,y\n" * 300 + "x\nx,\n\0\0", lenient=True).skipped == (302, 304)
+
+
+def test_one_column_of_decimal_commas_and_an_old_macs_line_ends(saved):
+    assert saved("a\n1,5\n2,25", ["a"]).numbers("a").tolist() == [1.5, 2.25]
+    assert saved("a,b\r,1\r2,3").text("a") == ["", "2"]
 
 
 def test_a_thousands_mark_far_down_is_read_by_its_column(saved):

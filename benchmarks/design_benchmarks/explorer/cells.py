@@ -8,6 +8,7 @@ import numpy as np
 from design_benchmarks.explorer.columns import Column, Role, category, note
 from design_benchmarks.explorer.outcomes import is_failure
 from design_envs.tables import Table, is_error, name_key, placeholders, split_brackets
+from design_envs.tables.numbers import readings
 from design_envs.tables.table import NO_VALUE
 from design_envs.tables.units import in_base_unit
 
@@ -35,8 +36,18 @@ def read_column(table: Table, place: int, name: str, role: Role, coded: bool, no
         raise table.error(place, unsaved)
     if coded or not table.is_numeric(place, is_error if role == "input" else is_failure):
         return category(name, "feature" if role == "output" else role, *table.distinct(place))
-    plain = table.plain[place]
-    values = table.numbers(place, missing=True, skip=is_failure) if plain is None else plain
+    if (values := table.plain[place]) is None:
+        cells, rows = table.distinct(place)
+        words = (cell for cell in cells if cell and not readings(cell) and not is_failure(cell))
+        if role != "output" and table.unit(place) and (word := next(words, None)):
+            notes.append(f"{name!r} is a category, since it holds {word[:60]!r} beside its numbers.")
+            return category(name, role, cells, rows)
+        try:
+            values = table.numbers(place, missing=True, skip=is_failure)
+        except ValueError as error:
+            option = f"{'--ignore' if role == 'output' else '--category'} {name!r}"
+            option = "--decimal" if " may be " in str(error) else option
+            raise ValueError(f"{error} (or pass {option})") from None
     if (absent := placeholders(values)).any():
         notes.append(f"{values[absent][0]:g} is read as a missing value.")
         values = np.where(absent, np.nan, values)

@@ -21,7 +21,14 @@ class DaylightMap(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A design in three dimensions, turned `rotation` degrees clockwise."""
+    """A design in three dimensions, turned `rotation` degrees clockwise.
+
+    Attributes:
+        faces: Its axis-aligned faces.
+        rotation: How far it is turned, in degrees.
+        glass: The colour of its windows.
+        daylight: A map of its floor, for a room.
+    """
 
     faces: Sequence[Face]
     rotation: float = 0.0
@@ -33,15 +40,36 @@ class Model:
     """Subclass this to have exemplars rebuilt and evaluated, and designs drawn."""
 
     def adopt(self, columns: list[Column]) -> list[Column]:
-        """A table's columns with the roles, directions and units that the model knows."""
+        """Give a table's columns the roles, directions and units that the model knows.
+
+        Args:
+            columns: The columns as the table has them.
+
+        Returns:
+            The columns to explore. By default they are unchanged.
+        """
         return columns
 
     def rebuild(self, inputs: Design) -> Design:
-        """The design that can be built nearest to `inputs`: its own inputs, and all its figures."""
+        """Evaluate the nearest design that can be built.
+
+        Args:
+            inputs: The value of each input column. It is a blend of designs, and may lie between them.
+
+        Returns:
+            That design's own inputs, and all its outputs and features, by their columns' names.
+        """
         raise NotImplementedError
 
     def shape(self, design: Design) -> Shape | None:
-        """The design's geometry, if it has any."""
+        """Give a design's geometry, for the page to draw.
+
+        Args:
+            design: The value of each column.
+
+        Returns:
+            Its shape or, by default, None for no picture.
+        """
         return None
 
 

@@ -49,7 +49,7 @@ def unfinished(table: Table, place: int, name: str, notes: list[str]) -> Bools |
     return np.asarray(failed[rows])
 
 
-def feasibility(table: Table, place: int, name: str) -> Floats | None:
+def feasibility(table: Table, place: int, name: str, strict: bool) -> Floats | None:
     """1 for a feasible design, 0 for another and nan where it is not known; or None for another column."""
     key = name_key(name)
     is_good, is_bad, is_violation = (bool(own.fullmatch(key)) for own in (_GOOD, _BAD, _VIOLATION))
@@ -62,7 +62,7 @@ def feasibility(table: Table, place: int, name: str) -> Floats | None:
         broken = np.array([_VERDICTS.get(name_key(cell)) == 0 for cell in cells])
         return 1.0 - broken[rows] if broken.any() else None
     flags = [_flag(cell, is_bad) for cell in cells]
-    if None in flags and key.endswith("feasible"):
+    if None in flags and strict and key.endswith("feasible"):
         problem = f"says neither yes nor no; write 1 or 0, or pass --ignore {name!r}"
         raise table.error(place, cells[flags.index(None)], problem)
     return None if None in flags or np.isnan(np.array(flags)).all() else np.array(flags)[rows]

@@ -66,7 +66,7 @@ def read_population(
     headers = parse_headers(table.names, table.source)
     roles, notes = roles.among([header.name for header in headers]), list(table.notes)
     said = [roles.of(header.name) or header for header in headers]
-    table, said = _finished(_without_summaries(table, said, notes), said, notes)
+    table, said = _finished(_without_summaries(table.below_units(), said, notes), said, notes)
     read, uses = _columns(table, said, roles, notes)
     if model is None:  # whose own choices may differ in letter case alone
         read = [cells.spelled_alike(column, notes) for column in read]
@@ -131,11 +131,17 @@ def _without_summaries(table: Table, said: Sequence[Header], notes: list[str]) -
     return table.take(~rows) if rows.any() else table
 
 
+def _may_hold_verdicts(header: Header) -> bool:
+    """A column that is only shown still tells which designs failed. One that the user gave a use does not."""
+    is_used = header.direction or header.role == "input" or header.reason.startswith("--")
+    return header.role == "note" or not is_used
+
+
 def _finished(table: Table, said: list[Header], notes: list[str]) -> tuple[Table, list[Header]]:
     """The table without the runs that a column of statuses marks as failed or unfinished."""
     said = said.copy()
     for place, header in enumerate(said):
-        if header.role == "input" or header.reason.startswith("--") or not len(table):
+        if not (len(table) and _may_hold_verdicts(header)):
             continue
         if (failed := outcomes.unfinished(table, place, header.name, notes)) is not None:
             table, said[place] = table.take(~failed), Header(header.name, "note")
@@ -153,9 +159,10 @@ def _columns(
     for place, (name, role, direction, reason) in enumerate(said):
         if role is None and name in ADDED:
             continue
-        is_free = not (direction or role == "input" or reason.startswith("--"))
-        may_be_flag = is_free or (name_key(name) == FEASIBLE and name not in roles.ignore)
-        if may_be_flag and (flag := outcomes.feasibility(table, place, name)) is not None:
+        flag = None
+        if name_key(name) == FEASIBLE or _may_hold_verdicts(said[place]):
+            flag = outcomes.feasibility(table, place, name, strict=name not in roles.ignore)
+        if flag is not None:
             flags.append(flag)
             uses.append(ColumnUse(name, "Feasibility", "by its name"))
             continue

@@ -119,7 +119,7 @@ def _data(population: Population, tree: Cluster, rows: Ints) -> dict[str, Any]:
         "title": population.title,
         "total": len(population),
         "frontSize": int(population.front.sum()),
-        "notes": population.notes,
+        "notes": [*filter(None, [population.reading]), *population.notes],
         "colours": COLOURS,
         "columns": [_column(column, rows) for column in population.columns],
         "leaf": leaf[rows].tolist(),
