@@ -121,6 +121,8 @@ def _defaults(task: Task) -> str:
 def _baselines(name: str) -> Iterator[str]:
     suite = load_suite("standard")
     for env in (entry.label for entry in suite.entries if short_id(entry.env) == name):
+        if env not in _shipped():
+            continue
         first, agents = _shipped()[env][0], group(_shipped()[env], "agent")
         ranked = sorted(agents.values(), key=lambda runs: -fmean(run.score for run in runs))
         rows = [_row(runs) for runs in ranked if runs[0].agent != "random"]

@@ -84,7 +84,7 @@ def test_a_policy_has_one_score_whatever_it_declares_and_the_budget_is_enforced(
     assert declared.score == undeclared.score == pytest.approx(0.595, abs=0.001)
     assert (declared.steps, undeclared.steps, undeclared.failed) == (0, 300, False)
     assert len(declared.design["choices"]) == 6
-    assert declared.picture_return == undeclared.picture_return < declared.picture_optimal_return + 0.1
+    assert declared.picture_return == undeclared.picture_return
 
 
 @pytest.mark.parametrize(

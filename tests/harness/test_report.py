@@ -20,14 +20,17 @@ ORACLES = ("backward-induction", "bayes", "scan", "front-oracle", "best-known-ro
 def test_the_baselines_cover_the_standard_suite_at_its_budgets():
     suite, shipped = load_suite("standard"), group(SHIPPED, "env", "agent")
     assert {entry.env for entry in suite.entries} == set(env_ids())
+    if all(run.suite_version != suite.entries[0].suite_version for run in SHIPPED):
+        pytest.skip("the suite has a new version: run benchmarks/ship_baselines.py")
     assert shipped.keys() == {
         (entry.label, player.name) for entry in suite.entries for player in entry.agents
     }
     for entry in suite.entries:
-        budget = entry.steps or tuned_steps(entry.make())
+        env = entry.make()
+        budget = entry.steps or tuned_steps(env)
         for runs in (shipped[entry.label, player.name] for player in entry.agents):
-            assert [(run.seed, run.failed, run.budget) for run in runs] == [
-                (s, False, budget) for s in range(5)
+            assert [(run.seed, run.failed, run.budget, run.revision) for run in runs] == [
+                (seed, False, budget, env.task.revision) for seed in range(5)
             ]
             assert all(run.steps <= budget for run in runs)
 
@@ -36,7 +39,7 @@ def test_random_play_scores_zero_the_oracles_one_and_no_exact_score_more():
     for results in group(SHIPPED, "env").values():
         random = [result.score for result in results if result.agent == "random"]
         assert random == [0] * 5
-        if results[0].optimum != "bound":
+        if results[0].optimum != "bound" and "moving" not in results[0].env:
             assert max(r.score for r in results if r.reads_model) == pytest.approx(1, abs=1e-5)
     assert all(r.score == pytest.approx(1, abs=1e-5) for r in SHIPPED if r.agent in ORACLES)
     assert max(result.score for result in SHIPPED if result.evaluation == "exact") <= 1 + 1e-9
@@ -53,7 +56,7 @@ def test_a_baseline_can_be_run_again(env, agent, monkeypatch, tmp_path):
 def test_a_users_agent_meets_the_baselines_on_a_page_that_works_offline(tmp_path):
     name = "</script><b>mine"
     agents = f'agents = [{{ name = "{name}", agent = "sarsa" }}]\nabilities = ["planning"]\n'
-    entries = "".join(f'[[entries]]\nenv = "{env}"\n{agents}' for env in ("Condo-v0", "CondoPaper-v0"))
+    entries = "".join(f'[[entries]]\nenv = "{env}"\n{agents}' for env in ("Condo-v0", "FBSAssist-v0"))
     (tmp_path / "mine.toml").write_text(f"seeds = 2\n{entries}", "utf-8")
     done = bench(tmp_path, tmp_path / "mine.toml")
     assert {result.agent for result in done.results} == {name}

@@ -117,7 +117,6 @@ class Result:
     brief_scores: dict[str, float] = field(default_factory=dict)  # by the test brief's number
     brief_feasible: dict[str, float] = field(default_factory=dict)
     picture_return: float = math.nan  # of the pictured episode
-    picture_optimal_return: float = math.nan
     policy: str = ""  # the file of the trained agent, from the benchmark's folder
     policy_content: str = ""  # that file in base 64, on its way from the worker
     inputs: dict[str, str] = field(default_factory=dict)  # the state of all that it read; see `inputs.py`

@@ -27,7 +27,7 @@ from design_benchmarks.harness import sources
 from design_benchmarks.harness.acting import metered
 from design_benchmarks.harness.budget import Budget
 from design_benchmarks.harness.curve import Curve
-from design_benchmarks.harness.episodes import optimal_returns, play_episodes
+from design_benchmarks.harness.episodes import play_episodes
 from design_benchmarks.harness.inputs import Inputs, loaded_libraries
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.scoring import Score, Scorer
@@ -181,4 +181,3 @@ def _keep_design(env: DesignEnv, agent: Agent, brief: int, result: Result) -> No
     state = played.final_states[row]
     result.design, result.picture = env.task.describe(state), encoded(env.task.picture(state))
     result.picture_return = float(played.returns[row])
-    result.picture_optimal_return = float(optimal_returns(env, row + 1, [brief])[row])

@@ -162,7 +162,8 @@ def _seeds(count: Any) -> int:
 def _entries_for(env: str, suite: Suite) -> list[Entry]:
     if own := [entry for entry in suite.entries if entry.env == env]:
         return own
-    standard = [entry for entry in load_suite("standard").entries if entry.label == env]
+    standard = [entry for entry in load_suite("standard").entries if entry.env == env]
+    standard = [entry for entry in standard if entry.label == env] or standard
     return standard or [
         Entry(env, [Player(name, name) for name in ("random", "ppo")], folder=str(Path.cwd()))
     ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from gymnasium import spaces
 
+from design_envs.briefs import SPLITS
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.task import OptimumKind, State, Task
@@ -75,6 +76,8 @@ class Parametric(Task):
     - `jobs`: worker processes, among which a batch of environments shares its evaluations.
     - `enumerate_up_to`: the largest space to enumerate for the optimum. By default a million designs for
       a batched or compiled function, and 256 for other evaluators.
+    - `moving`: each brief shifts every parameter's range round in a circle, by amounts that the agent is not
+      told. The optimum then lies at another action in each brief, so a learner must search for it.
     """
 
     data: Data
@@ -89,8 +92,9 @@ class Parametric(Task):
         horizon: int = 500,
         jobs: int = 0,
         enumerate_up_to: int | None = None,
+        moving: bool = False,
     ) -> None:
-        self._arguments = problem, arguments, horizon, jobs, enumerate_up_to
+        self._arguments = problem, arguments, horizon, jobs, enumerate_up_to, moving
         self.problem = own = load_problem(problem, **(arguments or {}))
         count, objectives = len(own.parameters), len(own.objectives)
         self.horizon = checks.horizon(horizon)
@@ -103,12 +107,16 @@ class Parametric(Task):
         goals = np.column_stack(
             [own.signs, self.yardstick.worst, self.yardstick.scales, self.yardstick.margins]
         )
-        self.data = Data(own.genome, own.limits, goals, self.horizon, len(own.figures))
+        self.data = Data(own.genome, own.limits, goals, self.horizon, len(own.figures), moving)
         self.state_dtype = state_dtype(count, objectives, len(own.figures), self.horizon)
         # Hypervolume and worker processes are Python's to handle.
         within_the_loop = own.batched == "compiled" and objectives == 1 and not self.evaluator.jobs
-        self.rules = rules_for(own.evaluate if within_the_loop else None)
+        self.rules = rules_for(own.evaluate if within_the_loop else None, moving)
         self.evaluate = None if within_the_loop else self._evaluate
+        if moving:
+            self.briefs = SPLITS
+        if own.quick:
+            self.test_episodes = 100
 
         if enumerate_up_to is None:
             enumerate_up_to = ENUMERATED_BATCHED if own.quick else ENUMERATED_SINGLY
@@ -151,6 +159,11 @@ class Parametric(Task):
     def _genes_of(self, actions: Array) -> Floats:
         return self.problem.genes_at((actions.astype(float) + 1) / 2)
 
+    def _genes_behind(self, shares: Floats, shifts: Floats) -> Floats:
+        """The designs that the agent's shares stand for."""
+        moved = (shares + shifts[:, : shares.shape[1]]) % 1.0 if self.data.moving else shares
+        return self.problem.genes_at(moved)
+
     def outcome_of(self, observations: Array) -> tuple[Floats, Floats]:
         """The objectives and the violation of the last design in each of a batch of observations."""
         seen = np.asarray(observations, float)
@@ -171,6 +184,8 @@ class Parametric(Task):
         rows = slice(None) if moving.all() else np.flatnonzero(moving)  # a slice is much quicker
         if not len(genes := self._genes_of(actions[rows])):
             return
+        if self.data.moving:
+            genes = self._genes_behind(self.problem.shares_of(genes), states["shifts"][rows])
         states["figures"][rows, : self.data.figures] = figures = self.evaluator(genes)
         if len(self.problem.objectives) > 1:
             gains, episodes = self.yardstick.worths(figures), np.flatnonzero(moving)
@@ -204,7 +219,9 @@ class Parametric(Task):
 
     def _design(self, state: State, which: int) -> dict[str, Any]:
         problem, broken = self.problem, state["violation"] if which == LAST else 0
-        genes = problem.genes_at(state["shares"][None, which, : len(problem.parameters)])
+        genes = self._genes_behind(
+            state["shares"][None, which, : len(problem.parameters)], state["shifts"][None]
+        )
         objectives = self.yardstick.objectives(state["gains"][which, : len(problem.objectives)]).tolist()
         return {
             "parameters": problem.designs(genes)[0],

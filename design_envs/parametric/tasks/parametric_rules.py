@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats
+from design_envs.core.chance import uniform
 from design_envs.core.compiled import inlined, kernel, specialise
 from design_envs.core.rules import Rules, State, capacity, named_state
 from design_envs.evolution.genome import Genome
@@ -27,6 +28,7 @@ class Data(NamedTuple):
     objectives: Floats  # a row each: its sign, its worst signed value, its scale and its margin
     horizon: int
     figures: int  # how many there are
+    moving: bool
 
 
 def state_dtype(parameters: int, objectives: int, figures: int, horizon: int) -> np.dtype[Any]:
@@ -43,15 +45,18 @@ def state_dtype(parameters: int, objectives: int, figures: int, horizon: int) ->
         shares=(float, (2, parameters)),  # of the ranges, in the LAST and in the BEST design
         gains=(float, (2, objectives)),  # of those two, over the worst
         genes=(float, parameters),  # of the proposed design
+        shifts=(float, parameters),  # from the agent's shares to the problem's, where the optimum moves
         figures=(float, figures),
         front=(float, (capacity(horizon), objectives) if several else (1, 1)),  # each step's `worth`
     )
 
 
-def rules_for(compiled: Callable[[Array, Array], None] | None) -> Rules:
+def rules_for(compiled: Callable[[Array, Array], None] | None, moving: bool) -> Rules:
     """With a compiled evaluator, a step calls it. Without, the figures are in the state beforehand."""
     evaluator = _evaluated_already if compiled is None else checked(compiled)
-    return Rules(start, specialise(_transition, evaluate=evaluator), observe)
+    return Rules(
+        start, specialise(_transition, evaluate=evaluator), observe, generate=_draw_shifts if moving else None
+    )
 
 
 @inlined
@@ -73,6 +78,12 @@ def fill_worths(gains: Floats, margins: Floats, worths: Floats) -> None:
 
 
 @inlined
+def _draw_shifts(data: Data, state: State, brief: int, chance: Array) -> None:
+    for place in range(len(data.genome.kinds)):
+        state.shifts[place] = uniform(chance)
+
+
+@inlined
 def start(data: Data, state: State, brief: int, chance: Array) -> None:
     for place in range(len(data.genome.kinds)):
         state.shares[LAST, place] = state.shares[BEST, place] = 0.5
@@ -89,6 +100,8 @@ def _transition(data: Data, state: State, action: Array, chance: Array) -> tuple
     for place in range(parameters):
         genes[place] = gene_at(data.genome, place, (np.float64(action[place]) + 1) / 2)
         shares[LAST, place] = share_of(data.genome, place, genes[place])
+        if data.moving:
+            genes[place] = gene_at(data.genome, place, (shares[LAST, place] + state.shifts[place]) % 1.0)
     evaluate(genes, figures)
 
     state.violation = broken = violation(data.limits, figures)

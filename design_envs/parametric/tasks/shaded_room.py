@@ -120,6 +120,7 @@ class ShadedRoom(Task):
     revision = REVISION
     action_names = NAMES
     briefs = SPLITS
+    fully_observed = True
     optimum_kind = "best known"
     test_episodes = 500
 
