@@ -9,9 +9,11 @@ import pytest
 
 from design_benchmarks.harness import libraries
 from design_benchmarks.harness.bench import bench, report
+from design_benchmarks.harness.cluster import check_shipped, unpack
 from design_benchmarks.harness.inputs import Inputs, state_of
 from design_benchmarks.harness.listing import list_runs
 from design_benchmarks.harness.results import SCORE_COLUMNS
+from design_benchmarks.harness.runs import execute
 from design_benchmarks.harness.suites import choose_suite
 from design_envs._support.imports import import_module
 
@@ -154,6 +156,17 @@ def test_budgets_settings_and_named_files_are_part_of_a_run():
         return list_runs(choose_suite("s.toml", [], ["sarsa"], 1, settings), steps)[0][0].stem
 
     assert len({stem(), stem(), stem(steps=6), stem(price=2), stem(gamma=0.5)}) == 4
+
+
+def test_a_run_on_a_cluster_fails_if_a_file_that_it_looked_for_stayed_behind(tmp_path):
+    Path("mine.py").write_text(
+        TRAINED.replace('int(np.loadtxt("weights" + ".txt"))', 'int(os.path.exists("w" + "n"))') + "import os"
+    )
+    Path("wn").touch()
+    (run,), _ = list_runs(choose_suite(envs=["FBS-v0"], agents=["mine.py:Trained"], seeds=1), 10)
+    result = execute(unpack(run, {file: Path(file).read_bytes() for file in run.files}, tmp_path / "node"))
+    assert not result.failed
+    assert "wn was not sent" in check_shipped(run, result).note
 
 
 def test_a_library_is_not_the_users_code_wherever_it_is_installed():

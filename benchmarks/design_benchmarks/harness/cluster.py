@@ -8,6 +8,7 @@ from collections.abc import Generator, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from design_benchmarks.harness.inputs import MISSING
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.sources import own_digest, with_imports
 from design_benchmarks.harness.worker import Worker
@@ -35,11 +36,26 @@ def execute_on_ray(runs: Sequence[Run], address: str, timeout: float) -> Generat
             (reference,), _ = ray.wait(list(pending))
             run = pending.pop(reference)
             try:
-                yield run, ray.get(reference)
+                yield run, check_shipped(run, ray.get(reference))
             except ray.exceptions.RayError as error:
                 yield run, Result.of(run, failed=True, note=f"Ray: {str(error).strip().splitlines()[-1]}")
     finally:
         ray.shutdown()
+
+
+def check_shipped(run: Run, result: Result) -> Result:
+    """`result`, failed if the run looked in vain for a file that it would have found on this machine."""
+    for key, state in result.inputs.items():
+        if (
+            key.startswith("file:")
+            and state == MISSING
+            and Path(run.folder, name := key[len("file:") :]).is_file()
+        ):
+            result.failed, result.note = (
+                True,
+                f"{name} was not sent to the cluster; name it with --depends-on",
+            )
+    return result
 
 
 def _read(files: Sequence[str]) -> dict[str, bytes]:
