@@ -1,4 +1,4 @@
-"""Sun and daylight on any scene of axis-aligned rectangles."""
+"""Sun and daylight: a year of it in a room, and the overcast sky on any scene of axis-aligned rectangles."""
 
 from design_envs.light.daylight import illuminance
 from design_envs.light.lattice import fibonacci_lattice

@@ -17,13 +17,15 @@ from design_envs.core.compiled import unlocked
 from design_envs.core.typed import typed
 from design_envs.light import glass
 from design_envs.light.gathering import upward, views
-from design_envs.light.patches import cut
+from design_envs.light.patches import MAX_PATCHES, cut
 from design_envs.light.scene import MAX_COORDINATE, Face, Rectangle, Scene
 
 MAX_RAYS = 100_000
 SENSORS_AT_ONCE = 128
 GROUND_GAP = 0.01
 TOLERANCE = 1e-3
+# Where the caller names no patch size.
+GROUND_STEP, PATCHES_A_FACE, ALL_PATCH_RAYS = 4.0, 600, 500_000
 
 
 @typed
@@ -34,14 +36,33 @@ def illuminance(
     *,
     sky_lux: float = 5000.0,
     ground_reflectance: float = 0.2,
-    patch_size: float = 4.0,
+    patch_size: float | None = None,
     patch_rays: int = 128,
     sensor_rays: int = 768,
 ) -> Floats:
-    """Lux on upward-facing `sensors` (rows of x, y, z), among `faces` that stand on ground at z = 0.
+    """Compute the daylight at points of a scene under the CIE overcast sky, with all reflections.
 
-    `sky_lux` is what the sky gives in the open, and `transmittance` is that of every window, head on.
-    A `patch_size` of a quarter of a room's width is enough.
+    Args:
+        faces: The scene, which stands on the ground at z = 0.
+        sensors: Upward-facing points, as rows of x, y and z.
+        transmittance: The visible transmittance of every window, at normal incidence.
+        sky_lux: What the sky gives on level ground in the open. With 100, the result is the daylight factor.
+        ground_reflectance: The share of light that the ground reflects.
+        patch_size: The longest side of a patch, in metres. By default it follows the size of the room, and
+            the patches of a small scene get more rays than `patch_rays`.
+        patch_rays: The number of rays from each patch.
+        sensor_rays: The number of rays from each sensor.
+
+    Returns:
+        The lux at each sensor.
+
+    Example:
+        ```python
+        from design_envs.light import Shoebox, Window, illuminance
+
+        room = Shoebox(4, 6, 3, [Window("south", 3, 1.8)])
+        daylight_factors = illuminance(room.faces(), room.sensors(), 0.7, sky_lux=100)
+        ```
     """
     points = np.asarray(checks.numbers("sensors", sensors, -MAX_COORDINATE, MAX_COORDINATE), np.float32)
     if points.ndim != 2 or points.shape[1] != 3:
@@ -51,11 +72,16 @@ def illuminance(
         checks.number("sky_lux", sky_lux, 0),
     )
     ground_reflectance = checks.number("ground_reflectance", ground_reflectance, 0, 0.99)
-    patch_size = checks.number("patch_size", patch_size, 0.01)
     patch_rays = checks.whole_number("patch_rays", patch_rays, most=MAX_RAYS)
     sensor_rays = checks.whole_number("sensor_rays", sensor_rays, most=MAX_RAYS)
-    scene = Scene.of([*faces, _ground(faces, ground_reflectance, patch_size)])
-    grids, patches = cut(scene, patch_size)
+    if patch_size is None:
+        scene = Scene.of([*faces, _ground(faces, ground_reflectance, GROUND_STEP)])
+        grids, patches = cut(scene, _fitting_sizes(scene, points))
+        patch_rays = max(patch_rays, min(2 ** int(np.log2(ALL_PATCH_RAYS / max(grids.total, 1))), 1024))
+    else:
+        patch_size = checks.number("patch_size", patch_size, 0.01)
+        scene = Scene.of([*faces, _ground(faces, ground_reflectance, patch_size)])
+        grids, patches = cut(scene, patch_size)
     look = functools.partial(views, scene, grids, pane=glass.pane(transmittance), ground=ground_reflectance)
     light = _bounce(look(patches, patch_rays))
     lux = np.empty(len(points))
@@ -63,6 +89,19 @@ def illuminance(
         some = upward(points[start : start + SENSORS_AT_ONCE])
         lux[start : start + SENSORS_AT_ONCE] = np.einsum("sp,p", look(some, sensor_rays), light)
     return lux * sky_lux
+
+
+def _fitting_sizes(scene: Scene, sensors: Array) -> Floats:
+    """A patch size for each face: a third of the room's height, or of the face's distance from the sensors."""
+    extents = np.sort(scene.high - scene.low)[:, 1:]
+    height = np.median(extents[scene.glazed if len(scene.glazed) else slice(None), 0])
+    low, high = (sensors.min(axis=0), sensors.max(axis=0)) if len(sensors) else (0, 0)
+    distance = np.linalg.norm(np.maximum(scene.low - high, low - scene.high).clip(0), axis=1)
+    sizes = np.maximum(distance, height) / 3
+    sizes = np.maximum(sizes, np.sqrt(extents.prod(axis=1) / PATCHES_A_FACE))
+    while 2 * np.ceil(extents / sizes[:, None]).prod(axis=1).sum() > max(MAX_PATCHES / 2, 4 * len(sizes)):
+        sizes *= 1.2
+    return np.asarray(sizes)
 
 
 def _ground(faces: Sequence[Face], reflectance: float, patch_size: float) -> Face:

@@ -118,7 +118,15 @@ class Neighbour:
 
 
 class Reflectances(NamedTuple):
-    """The share of visible light that each kind of surface reflects. `outside` covers façades and shades."""
+    """The share of visible light that each kind of surface reflects.
+
+    Args:
+        ceiling: Of the ceiling.
+        wall: Of the inside of the walls.
+        floor: Of the floor.
+        outside: Of the façade and its shades.
+        ground: Of the ground.
+    """
 
     ceiling: float = 0.8
     wall: float = 0.5

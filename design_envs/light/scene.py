@@ -16,7 +16,12 @@ MAX_COORDINATE = 1000.0
 
 
 class Rectangle(NamedTuple):
-    """Two opposite corners, which agree in just one coordinate."""
+    """A rectangle whose sides are parallel to the axes.
+
+    Args:
+        low: The corner with the least x, y and z.
+        high: The opposite corner, which agrees with `low` in just one coordinate.
+    """
 
     low: Point
     high: Point
@@ -54,8 +59,13 @@ class Rectangle(NamedTuple):
 class Face(NamedTuple):
     """A matt surface without thickness, which may hold one window.
 
-    `outward` is +1 if the outer side looks up the face's axis, and -1 if it looks down it.
-    `outer` and `inner` are the reflectances of the two sides. `kind` is a label for costs and pictures.
+    Args:
+        rectangle: Where it is.
+        outward: +1 if the outer side faces in the positive direction of its axis, and otherwise -1.
+        outer: The reflectance of the outer side.
+        inner: The reflectance of the inner side.
+        window: The part that is glass, if any.
+        kind: A label, such as "wall" or "shade", for heat, costs and pictures.
     """
 
     rectangle: Rectangle

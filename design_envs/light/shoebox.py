@@ -41,9 +41,12 @@ class Shoebox:
         reflectances: Those of the room's surfaces and of the ground.
 
     Example:
-        >>> room = Shoebox(4, 6, 3, [Window("south", 3, 1.8, overhang=0.6)], outside=["south"])
-        >>> round(room.opaque_area("south"), 1)
-        6.6
+        ```python
+        from design_envs.light import Shoebox, Window
+
+        room = Shoebox(4, 6, 3, [Window("south", 3, 1.8, overhang=0.6)], outside=["south"])
+        room.opaque_area("south")  # 6.6
+        ```
     """
 
     width: float

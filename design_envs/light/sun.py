@@ -15,9 +15,15 @@ from design_envs.light.scene import Face, Scene
 
 
 def sun_directions(latitude: float, days: ArrayLike, hours: ArrayLike) -> Floats:
-    """Unit vectors (east, north, up) to the sun, on days of the year, at the solar hours when it is up.
+    """Find the sun at some solar hours of some days. A `Climate` has the sun of each hour of its own.
 
-    Solar time needs no ephemeris, and so no pvlib, which places the sun of weather files.
+    Args:
+        latitude: Degrees north.
+        days: Days of the year, from 1.
+        hours: Solar hours, so that the sun is highest at 12.
+
+    Returns:
+        A unit vector (east, north, up) for each day and hour at which the sun is up.
     """
     day = checks.numbers("days", days, 0, 366).reshape(-1, 1)
     tilt = np.radians(23.45) * np.sin(2 * np.pi * (284 + day) / 365)
@@ -38,10 +44,16 @@ def turned(directions: Floats, rotation: float) -> Floats:
 
 @typed
 def beam_on_windows(faces: Sequence[Face], suns: ArrayLike, *, points: int = 128) -> tuple[Floats, Floats]:
-    """For each glazed face (rows) and each sun (columns): the cosine of incidence, and the sunlit share.
+    """Find how much of the sun's beam reaches the outside of each window. Other windows cast full shadows.
 
-    `suns` are unit vectors. Both figures are 0 where the sun is behind the window. Other windows cast full
-    shadows. A beam times both figures is the irradiance on the outside of the glass.
+    Args:
+        faces: The scene.
+        suns: Unit vectors to the sun, as rows of x, y and z.
+        points: How many points of each window are tested.
+
+    Returns:
+        The cosine of incidence and the sunlit share, each with a row for each glazed face and a column for
+        each sun. Both are 0 where the sun is behind the window. The beam times both is the irradiance.
     """
     directions = np.ascontiguousarray(checks.numbers("suns", suns, -1.001, 1.001), np.float32)
     if directions.ndim != 2 or directions.shape[1] != 3:

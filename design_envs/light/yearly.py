@@ -63,9 +63,12 @@ def yearly_daylight(
         sDA, ASE and UDI, their values at each sensor, and the hourly electric light.
 
     Example:
-        >>> room = Shoebox(4, 6, 3, [Window("north", 3, 1.8)], outside=["north"])
-        >>> yearly_daylight(room, "greensboro").ase
-        0.0
+        ```python
+        from design_envs.light import Shoebox, Window, yearly_daylight
+
+        room = Shoebox(4, 6, 3, [Window("north", 3, 1.8)], outside=["north"])
+        print(yearly_daylight(room, "greensboro").sda)
+        ```
     """
     checks.instance("room", room, Shoebox)
     setpoint = checks.number("setpoint", setpoint, 1, 10_000)

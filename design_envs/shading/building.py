@@ -30,7 +30,16 @@ SIGNS = np.array([1.0, 1.0, -1.0])  # turns objectives into losses, of which les
 
 
 class Design(NamedTuple):
-    """A design in a designer's terms: metres, the names of materials, and degrees clockwise."""
+    """One design of the building, in a designer's terms.
+
+    Args:
+        core: The column of the core, from 0 to 3.
+        sides: Six digits, each 0 or 1: the row that is built in each other column, lower storey first.
+        window_height: The height of the ribbon windows, in metres.
+        wall: The name of a wall.
+        glazing: The name of a glazing.
+        rotation: Degrees clockwise.
+    """
 
     core: int
     sides: str
@@ -58,10 +67,21 @@ Designs = Design | Sequence[Design] | ArrayLike
 class Building:
     """The design space of the self-shading building.
 
-    `changes` replaces dimensions or materials: a dict, or the path of a TOML file like `data/building.toml`.
-    With `weather`, a built-in climate or an EPW file, the yearly load takes the place of ETTV.
     Methods take one design or a batch, as `Design`s or as rows of genes. A gene is the place of a value
     in its list of `choices`, in the order of `GENE_NAMES`.
+
+    Args:
+        changes: Dimensions or materials that replace ours: a dict, or the path of a TOML file like
+            `data/building.toml`.
+        weather: A built-in climate's name, an EPW file or a `Climate`. With one, the yearly heating and
+            cooling load takes the place of Singapore's thermal transfer value.
+
+    Example:
+        ```python
+        from design_envs.shading import Building, Design
+
+        print(Building().evaluate(Design(1, "011010", 2.4, "bare concrete", "double low-e", rotation=30)))
+        ```
     """
 
     def __init__(self, changes: Changes = None, weather: Weather | None = None) -> None:
@@ -115,7 +135,14 @@ class Building:
         )
 
     def evaluate(self, designs: Designs) -> Figures:
-        """The figures of designs of the space, from the tables."""
+        """Look up the figures of designs of the space.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            The three objectives and the features: numbers for one design, and arrays for a batch.
+        """
         genes = self.genes(designs)
         glazed = (
             np.array(self.assumptions.window_heights)[genes[..., HEIGHT]] / self.assumptions.storey_height
@@ -123,7 +150,14 @@ class Building:
         return self._figures(self.objectives(genes), _forms(genes), glazed)
 
     def objectives(self, designs: Designs) -> Floats:
-        """Thermal transfer, cost and daylight along the last axis: the quickest way to evaluate a batch."""
+        """Look up the objectives alone, which is the quickest way to evaluate a batch.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            Thermal transfer, cost and daylight, along the last axis.
+        """
         genes = self._unchecked(designs)
         figures = np.empty((*genes.shape[:-1], 3))
         if look_up(self.factors, self.sizes, genes.reshape(-1, GENES), figures.reshape(-1, 3)) >= 0:
@@ -131,7 +165,14 @@ class Building:
         return figures
 
     def simulate(self, designs: Designs) -> Figures:
-        """The figures by casting rays, with no table. A `Design` may have any window height and rotation."""
+        """Compute the figures by casting rays. Here a `Design` may have any window height and rotation.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            The same figures as `evaluate`.
+        """
         single = isinstance(designs, Design)
         if not single and not _are_designs(designs):
             genes = self.genes(designs)
@@ -142,13 +183,27 @@ class Building:
         return self._figures(rows[..., :3], rows[..., 3].astype(np.int64), rows[..., 4])
 
     def genes(self, designs: Designs) -> Ints:
-        """Designs as checked rows of genes."""
+        """Check designs, and turn them into genes.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            A row of whole numbers for each design, in the order of `GENE_NAMES`.
+        """
         genes = self._unchecked(designs)
         self._check(genes)
         return genes
 
     def design(self, genes: ArrayLike) -> Design:
-        """One row of genes in a designer's terms."""
+        """Turn genes into a designer's terms.
+
+        Args:
+            genes: One row of genes.
+
+        Returns:
+            The design.
+        """
         row = self.genes(genes)
         if row.ndim != 1:
             raise ValueError(f"design takes one row of genes, not an array of shape {row.shape}")
@@ -168,14 +223,28 @@ class Building:
         return np.stack(np.unravel_index(np.asarray(numbers, np.int64), self.sizes.tolist()), axis=-1)
 
     def twin(self, designs: Designs) -> Ints:
-        """The other genes of the same building: the form that a half turn gives, turned half way round."""
+        """Find the other design of the same building. A form that is turned by 180° is another form.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            The genes of that other form, at the opposite rotation.
+        """
         genes = self.genes(designs).copy()
         genes[..., :HEIGHT] = forms.DIGITS[forms.TWIN[_forms(genes)]]
         genes[..., ROTATION] = (genes[..., ROTATION] + self.sizes[ROTATION] // 2) % self.sizes[ROTATION]
         return genes
 
     def canonical(self, designs: Designs) -> Ints:
-        """Of each design and its twin, the one whose core is in column 0 or 1."""
+        """Choose one of each design and its twin, so that a building is counted once.
+
+        Args:
+            designs: A `Design`, a row of genes, or a batch of either.
+
+        Returns:
+            The genes of the one whose core is in column 0 or 1.
+        """
         genes = self.genes(designs)
         return np.where(genes[..., :1] < forms.COLUMNS // 2, genes, self.twin(genes))
 

@@ -17,10 +17,17 @@ REFERENCE = np.full(3, 1.1)
 
 
 class Front(NamedTuple):
-    """The buildings that no other beats in all three objectives. Of twins, the canonical one is listed."""
+    """The Pareto front: the buildings that no other beats in all three objectives.
+
+    Attributes:
+        genes: A row for each building. Of two designs of one building, the canonical one is listed.
+        objectives: Their thermal transfer, cost and daylight. Buildings can tie, so rows may repeat.
+        ideal: The best value of each objective on the front.
+        nadir: The worst value of each objective on the front.
+    """
 
     genes: Ints
-    objectives: Floats  # different buildings can tie, so rows may repeat
+    objectives: Floats
     ideal: Floats
     nadir: Floats
 
@@ -39,17 +46,24 @@ class Front(NamedTuple):
         return np.asarray((np.asarray(objectives, float) - self.ideal) / (self.nadir - self.ideal))
 
     def hypervolume_of(self, objectives: ArrayLike) -> float:
-        """The hypervolume of any rows of thermal transfer, cost and daylight."""
+        """Measure the hypervolume of some designs, on the front's scale.
+
+        Args:
+            objectives: Rows of thermal transfer, cost and daylight.
+
+        Returns:
+            The volume that they dominate, where the front spans 0 to 1 in each objective.
+        """
         import moocore
 
         return float(moocore.hypervolume(self.losses(objectives).reshape(-1, 3), ref=REFERENCE))
 
     def hypervolume_share(self, objectives: ArrayLike) -> float:
-        """Their hypervolume as a share of the front's."""
+        """The hypervolume of some rows of objectives, as a share of the front's."""
         return self.hypervolume_of(objectives) / self.hypervolume
 
     def share_found(self, objectives: ArrayLike) -> float:
-        """The share of the front's points that are among them."""
+        """The share of the front's points that are among some rows of objectives."""
         rows, points = np.asarray(objectives, float).reshape(-1, 3), set(map(tuple, self.objectives.tolist()))
         likely = rows[np.isin(rows[:, 0], self.objectives[:, 0])]
         return len(points.intersection(map(tuple, likely.tolist()))) / len(points)
@@ -57,7 +71,22 @@ class Front(NamedTuple):
 
 @typed
 def true_front(building: Building) -> Front:
-    """The Pareto front of the whole space."""
+    """Find the exact Pareto front, by evaluating the whole design space.
+
+    Args:
+        building: The design space.
+
+    Returns:
+        The front, which can also measure how near a search came to it.
+
+    Example:
+        ```python
+        from design_envs.shading import Building, true_front
+
+        front = true_front(Building())
+        print(len(front.genes), front.hypervolume_share(front.objectives[::10]))
+        ```
+    """
     # Turning a building changes its heat alone, so only its coolest rotation can be on the front.
     half = [forms.COLUMNS // 2, *building.sizes[1:ROTATION].tolist(), 1]
     genes = np.indices(half).reshape(len(half), -1).T.copy()

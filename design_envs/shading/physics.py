@@ -29,7 +29,19 @@ def daylit_share(
     cell_size: float = 16.0,
     sky_lux: float = 5000.0,
 ) -> float:
-    """The share of the floor that gets at least 300 lux under an overcast sky, by rays, with no cache."""
+    """Compute the daylight of one building by casting rays, with no table.
+
+    Args:
+        core: The column of the core, from 0 to 3.
+        sides: Six digits, each 0 or 1: the row that is built in each other column, lower storey first.
+        window_height: The height of the ribbon windows, in metres.
+        transmittance: The visible transmittance of the glass.
+        cell_size: The side of a cell, in metres.
+        sky_lux: What the overcast sky gives on level ground in the open.
+
+    Returns:
+        The share of the floor that gets at least 300 lux, from 0 to 1.
+    """
     changes = {"cell_size": cell_size, "sky_lux": sky_lux, "window_heights": [window_height]}
     return daylight(forms.form_number(core, sides), window_height, transmittance, read_assumptions(changes))
 

@@ -11,7 +11,13 @@ from design_envs.shading.factors import GENES
 
 @typed
 def write_designs(path: str | Path, building: Building, designs: Designs) -> None:
-    """A row for each design, in order."""
+    """Write designs and their figures to a CSV file that `design-envs explore` can open.
+
+    Args:
+        path: The file to write.
+        building: The building whose designs they are.
+        designs: `Design`s, or rows of genes. Each becomes one row, in order.
+    """
     from design_envs.tables import write_csv
 
     genes = building.genes(designs).reshape(-1, GENES)

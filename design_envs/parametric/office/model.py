@@ -32,9 +32,12 @@ class Office:
         **entries: Entries as in the file, which they replace.
 
     Example:
-        >>> room = Office("miami", width=6, windows={"side": "west", "sill": 0.9, "fins": 0, "louvres": 0})
-        >>> list(room.parameters)
-        ['west_width', 'west_overhang', 'glass']
+        ```python
+        from design_envs.parametric.office import Office
+
+        office = Office("miami", width=6, windows={"side": "west", "sill": 0.9, "fins": 0, "louvres": 0})
+        print(office.evaluate(west_width=4.0, west_overhang=0.5, glass="double selective"))
+        ```
     """
 
     def __init__(
