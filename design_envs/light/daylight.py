@@ -17,7 +17,7 @@ from design_envs.core.compiled import unlocked
 from design_envs.core.typed import typed
 from design_envs.light import glass
 from design_envs.light.gathering import upward, views
-from design_envs.light.patches import MAX_PATCHES, cut
+from design_envs.light.patches import MAX_PATCHES, coarsened, cut
 from design_envs.light.scene import MAX_COORDINATE, Face, Rectangle, Scene
 
 MAX_RAYS = 100_000
@@ -92,16 +92,11 @@ def illuminance(
 
 
 def _fitting_sizes(scene: Scene, sensors: Array) -> Floats:
-    """A patch size for each face: a third of the room's height, or of the face's distance from the sensors."""
-    extents = np.sort(scene.high - scene.low)[:, 1:]
-    height = np.median(extents[scene.glazed if len(scene.glazed) else slice(None), 0])
-    low, high = (sensors.min(axis=0), sensors.max(axis=0)) if len(sensors) else (0, 0)
-    distance = np.linalg.norm(np.maximum(scene.low - high, low - scene.high).clip(0), axis=1)
-    sizes = np.maximum(distance, height) / 3
-    sizes = np.maximum(sizes, np.sqrt(extents.prod(axis=1) / PATCHES_A_FACE))
-    while 2 * np.ceil(extents / sizes[:, None]).prod(axis=1).sum() > max(MAX_PATCHES / 2, 4 * len(sizes)):
-        sizes *= 1.2
-    return np.asarray(sizes)
+    """Each face's patch size: a third of the room's height, or of the face's distance from the sensors."""
+    height = np.median(scene.extents[scene.glazed if len(scene.glazed) else slice(None), 0])
+    distances = scene.distances(sensors.min(axis=0), sensors.max(axis=0)) if len(sensors) else 0
+    least = np.sqrt(scene.extents.prod(axis=1) / PATCHES_A_FACE)
+    return coarsened(scene, np.maximum(np.maximum(distances, height) / 3, least), MAX_PATCHES // 2)
 
 
 def _ground(faces: Sequence[Face], reflectance: float, patch_size: float) -> Face:

@@ -17,7 +17,9 @@ from design_envs.light.rays import (
     LIFT,
     NEAR,
     ORIGIN,
-    SKY_WEIGHT,
+    PATCH,
+    POINT,
+    SHARE,
     SOURCE,
     WEIGHT,
     cast,
@@ -25,6 +27,7 @@ from design_envs.light.rays import (
 )
 from design_envs.light.scene import Scene
 
+Ruler = tuple[np.float32, tuple[np.float32, np.float32, np.float32], tuple[np.float32, np.float32]]
 NO_GLASS, OVERCAST = np.zeros((2, ANGLES + 1), np.float32), np.zeros((0, 0), np.uint8)
 
 
@@ -78,6 +81,7 @@ def _follow(
     bundle: Array,
     met: Ints,
 ) -> None:
+    marks = np.empty(len(scene.axis) + 1, np.uint32)
     for first in range(0, len(met), BUNDLE):
         count = min(BUNDLE, len(met) - first)
         for axis in range(3):
@@ -87,11 +91,12 @@ def _follow(
                 bundle[(DIRECTION + axis) * BUNDLE + ray] = direction[ray]
                 bundle[(INVERSE + axis) * BUNDLE + ray] = np.float32(1) / direction[ray]
         cast(scene, bundle, count, normal, side, origins[normal, first] + side * LIFT)
+        _locate(scene, grids, 0.0, bundle, count, marks)
         for ray in range(count):
             if bundle[FACE * BUNDLE + ray] < 0:
                 met[first + ray] = grids.total + _sky_patch(sky_map, bundle, ray)
             else:
-                met[first + ray] = _hit(grids, bundle, ray)[0]
+                met[first + ray] = bundle[PATCH * BUNDLE + ray]
 
 
 @unlocked
@@ -106,7 +111,7 @@ def _gather(
     bundle: Array,
     seen: Array,
 ) -> None:
-    rays, count, glazed = fans.shape[2], 0, np.empty((BUNDLE + 1, 2), np.uint32)
+    rays, count, scratch = fans.shape[2], 0, np.empty(max(BUNDLE + 1, len(scene.axis) + 1), np.uint32)
     for source in range(len(at.axis)):
         axis, side, start = at.axis[source], at.side[source], at.low[source, at.axis[source]]
         after = min(source + 1, len(at.axis) - 1)
@@ -126,7 +131,8 @@ def _gather(
                 cast(scene, bundle, count, axis, side, start)
                 if len(sky_map):
                     _land_in_sky(grids, sky_map, bundle, count, seen)
-                count = _land(grids, pane, ground, bundle, count, seen, glazed)
+                _locate(scene, grids, ground, bundle, count, scratch)
+                count = _land(scene, grids, pane, bundle, count, seen, scratch)
 
 
 @inlined
@@ -151,31 +157,85 @@ def _launch(at: Gatherers, source: int, fan: Array, first: int, count: int, bund
 
 
 @inlined
-def _land(
-    grids: Grids, pane: Array, ground: float, bundle: Array, count: int, seen: Array, glazed: Array
-) -> int:
-    """Book what each ray met. Rays that met glass move to the front of the bundle; returns their count.
+def _locate(scene: Scene, grids: Grids, ground: float, bundle: Array, count: int, marks: Array) -> None:
+    """Set each ray's PATCH, and the SHARE of that patch's light which it brings back, or -1 for glass.
 
-    What a ray meets is all but random, so the main loop has no branch for the processor to guess at.
+    It goes face by face, since that runs in vector instructions, and most faces were met by no ray.
     """
     for ray in range(count):
+        for axis in range(3):
+            onward = bundle[FAR * BUNDLE + ray] * bundle[(DIRECTION + axis) * BUNDLE + ray]
+            bundle[(POINT + axis) * BUNDLE + ray] = bundle[(ORIGIN + axis) * BUNDLE + ray] + onward
         rise = bundle[(DIRECTION + 2) * BUNDLE + ray]
-        overcast = (np.float32(1) + rise + rise) * np.float32(3 / 7) if rise > 0 else np.float32(ground)
-        bundle[SKY_WEIGHT * BUNDLE + ray] = overcast if bundle[FACE * BUNDLE + ray] < 0 else np.float32(0)
+        overcast = (np.float32(1) + rise + rise) * np.float32(3 / 7)
+        bundle[SHARE * BUNDLE + ray] = overcast if rise > 0 else np.float32(ground)
+        bundle[PATCH * BUNDLE + ray] = grids.total
+    faces = len(scene.axis)
+    marks[: faces + 1] = 0
+    for ray in range(count):
+        marks[np.uint32(bundle[FACE * BUNDLE + ray] + np.float32(1))] = 1
+    for face in range(faces):
+        if marks[face + 1]:
+            _locate_on(scene, grids, face, bundle, count)
+
+
+@inlined
+def _locate_on(scene: Scene, grids: Grids, face: int, bundle: Array, count: int) -> None:
+    u, v = (scene.axis[face] + 1) % 3, (scene.axis[face] + 2) % 3
+    us, vs = bundle[(POINT + u) * BUNDLE :], bundle[(POINT + v) * BUNDLE :]
+    cosines = bundle[(DIRECTION + scene.axis[face]) * BUNDLE :]
+    along_u, along_v = _ruler(scene, grids, face, u), _ruler(scene, grids, face, v)
+    back = np.float32(grids.first[face, 0]), scene.reflectance[face, 0]
+    front = np.float32(grids.first[face, 1]), scene.reflectance[face, 1]
+    for ray in range(count):
+        first, share = front if cosines[ray] < 0 else back
+        (u_steps, u_glazed), (v_steps, v_glazed) = _measure(along_u, us[ray]), _measure(along_v, vs[ray])
+        share = np.float32(-1) if u_glazed & v_glazed else share
+        met = bundle[FACE * BUNDLE + ray] == np.float32(face)
+        earlier = bundle[PATCH * BUNDLE + ray], bundle[SHARE * BUNDLE + ray]
+        found = (first + u_steps + v_steps, share) if met else earlier
+        bundle[PATCH * BUNDLE + ray], bundle[SHARE * BUNDLE + ray] = found
+
+
+@inlined
+def _ruler(scene: Scene, grids: Grids, face: int, axis: int) -> Ruler:
+    """What `_measure` needs along one axis of a face, read once so that it stays in registers."""
+    steps = grids.per_metre[face, axis], grids.last_step[face, axis], np.float32(grids.stride[face, axis])
+    window = scene.window_low[face, axis] - LIFT, scene.window_high[face, axis] + LIFT
+    return scene.low[face, axis], steps, window
+
+
+@inlined
+def _measure(ruler: Ruler, point: np.float32) -> tuple[np.float32, np.bool_]:
+    """What a point's place along one axis adds to its patch's number, and whether the glass spans it."""
+    low, (per_metre, last_step, stride), (glass_low, glass_high) = ruler
+    steps = np.trunc(min((point - low) * per_metre, last_step))
+    return steps * stride, (point >= glass_low) & (point <= glass_high)
+
+
+@inlined
+def _land(
+    scene: Scene, grids: Grids, pane: Array, bundle: Array, count: int, seen: Array, glazed: Array
+) -> int:
+    """Book what each ray met. Rays that met glass move to the front of the bundle; returns their count."""
     onward = np.uint32(0)
     for ray in range(count):
-        patch, reflectance, is_glass = _hit(grids, bundle, ray)
-        share = reflectance * np.float32(not is_glass) + bundle[SKY_WEIGHT * BUNDLE + ray]
-        seen[np.uint32(bundle[SOURCE * BUNDLE + ray]), patch] += bundle[WEIGHT * BUNDLE + ray] * share
-        glazed[onward, 0], glazed[onward, 1] = ray, patch
-        onward += np.uint32(is_glass)
+        source, patch = np.uint32(bundle[SOURCE * BUNDLE + ray]), np.uint32(bundle[PATCH * BUNDLE + ray])
+        share = bundle[SHARE * BUNDLE + ray]
+        seen[source, patch] += bundle[WEIGHT * BUNDLE + ray] * max(share, np.float32(0))
+        glazed[onward] = ray  # with no branch, since which rays meet glass is all but random
+        onward += np.uint32(share < 0)
     for place in range(onward):
-        ray, patch = glazed[place, 0], glazed[place, 1]
-        face = grids.faces[np.uint32(bundle[FACE * BUNDLE + ray] + 1)]
-        cosine = bundle[np.uint32((DIRECTION + face.normal) * BUNDLE + ray)]
+        ray = glazed[place]
+        face = np.uint32(bundle[FACE * BUNDLE + ray])
+        cosine = bundle[np.uint32((DIRECTION + scene.axis[face]) * BUNDLE + ray)]
         source, weight = bundle[SOURCE * BUNDLE + ray], bundle[WEIGHT * BUNDLE + ray]
-        angle, has_patches = np.uint32(abs(cosine) * ANGLES), face.reflectance[np.uint32(cosine < 0)] > 0
+        angle, has_patches = (
+            np.uint32(abs(cosine) * ANGLES),
+            scene.reflectance[face, np.uint32(cosine < 0)] > 0,
+        )
         # The mirror image in a pane is faint, so it counts as a matt reflection.
+        patch = np.uint32(bundle[PATCH * BUNDLE + ray])
         seen[np.uint32(source), patch] += weight * pane[1, angle] * np.float32(has_patches)
         for row in range(NEAR):
             bundle[row * BUNDLE + place] = bundle[row * BUNDLE + ray]
@@ -183,24 +243,6 @@ def _land(
         bundle[WEIGHT * BUNDLE + place] = weight * pane[0, angle]
         bundle[SOURCE * BUNDLE + place] = source
     return int(onward)
-
-
-@inlined
-def _hit(grids: Grids, bundle: Array, ray: int) -> tuple[np.uint32, np.float32, bool]:
-    """The patch that a ray met, its reflectance, and whether it met glass."""
-    face, far = (
-        grids.faces[np.uint32(bundle[FACE * BUNDLE + ray] + np.float32(1))],
-        bundle[FAR * BUNDLE + ray],
-    )
-    side = np.uint32(bundle[np.uint32((DIRECTION + face.normal) * BUNDLE + ray)] < 0)
-    patch, is_glass = face.first[side], True
-    for own in range(2):
-        row = face.axes[own] * BUNDLE + ray
-        point = bundle[np.uint32(ORIGIN * BUNDLE + row)] + far * bundle[np.uint32(DIRECTION * BUNDLE + row)]
-        step = min((point - face.low[own]) * face.per_metre[own], face.last_step[own])
-        patch += np.uint32(np.int32(step)) * face.stride[own]
-        is_glass &= (point >= face.window_low[own]) & (point <= face.window_high[own])
-    return np.uint32(patch), face.reflectance[side], is_glass
 
 
 @inlined

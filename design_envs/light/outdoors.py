@@ -8,12 +8,13 @@ from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.light import dome
 from design_envs.light.gathering import first_hits, views
 from design_envs.light.parts import SIDES
-from design_envs.light.patches import cut
+from design_envs.light.patches import coarsened, cut
 from design_envs.light.scene import MAX_COORDINATE, Face, Rectangle, Scene
 from design_envs.light.shoebox import Shoebox, facing
 
 PATCH_RAYS = 192
 BOUNCES = 3
+MOST_PATCHES = 2000
 GLASS_REFLECTANCE = 0.15  # of a pane, over all angles
 # A patch's side is this share of its distance from the room, within two limits.
 PATCH_ANGLE, SMALLEST_PATCH, MOST_PATCHES_A_FACE = 1 / 3, 1.5, 48
@@ -31,7 +32,7 @@ class Outdoors:
         sizes[len(built) :] = ground_sizes
         # Rays are booked at full weight, so that those which start inside a building can be told apart.
         self.scene = scene._replace(reflectance=(scene.reflectance > 0).astype(np.float32))
-        self.grids, self.patches = cut(self.scene, sizes)
+        self.grids, self.patches = cut(self.scene, coarsened(scene, sizes, MOST_PATCHES))
         self.reflectance = scene.reflectance[self.patches.face, (self.patches.side + 1) // 2]
         self.sky_map = dome.patch_map(room.rotation)
         self.count = len(self.reflectance)
@@ -85,8 +86,7 @@ def _from_outside(face: Face, room: Shoebox) -> Face:
 def _patch_sizes(scene: Scene, room: Shoebox) -> Floats:
     """For each face. One that no window can see gets large patches."""
     low, high = np.array(room.bounds)
-    distance = np.linalg.norm(np.maximum(scene.low - high, low - scene.high).clip(0), axis=1)
-    area = np.sort(scene.high - scene.low)[:, 1:].prod(axis=1)
+    distance, area = scene.distances(low, high), scene.extents.prod(axis=1)
     sizes = np.maximum((distance * PATCH_ANGLE).clip(SMALLEST_PATCH), np.sqrt(area / MOST_PATCHES_A_FACE))
     faces = np.arange(len(area))
     plane, two_sided = scene.low[faces, scene.axis], scene.reflectance.all(axis=1)

@@ -5,33 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from design_envs.core.arrays import Array, Floats, Ints
-from design_envs.light.rays import LIFT
 from design_envs.light.scene import Scene
 
 MAX_PATCHES = 10_000
 
 
-# What finds the patch at a point of a face. Each pair is for the face's two own axes, or for its two sides.
-LAYOUT = np.dtype(
-    [
-        ("normal", np.uint32),
-        ("axes", np.uint32, 2),
-        ("low", np.float32, 2),
-        ("per_metre", np.float32, 2),
-        ("last_step", np.float32, 2),
-        ("stride", np.uint32, 2),
-        ("window_low", np.float32, 2),
-        ("window_high", np.float32, 2),
-        ("first", np.uint32, 2),
-        ("reflectance", np.float32, 2),
-    ]
-)
-
-
 class Grids(NamedTuple):
-    """A record of `LAYOUT` for the sky, whose patch is number `total`, and then one for each face."""
+    """Finds the patch at a point: `first[face, side]`, plus whole steps along each axis times `stride`."""
 
-    faces: Array
+    first: Ints
+    stride: Ints
+    per_metre: Array
+    last_step: Array
     total: int
 
 
@@ -57,23 +42,14 @@ def cut(scene: Scene, patch_size: float | Floats) -> tuple[Grids, Gatherers]:
     first = np.cumsum(counts) - counts
     stride = np.column_stack([cuts[:, 1] * cuts[:, 2], cuts[:, 2], np.ones(len(cuts), np.int64)])
     size = (extent / cuts).astype(np.float32)
-    own: tuple[Array, Array] = np.arange(len(cuts))[:, None], (scene.axis[:, None] + [1, 2]) % 3
-    records = np.zeros(1 + len(cuts), LAYOUT)
-    records["first"][0], records["window_low"][0] = counts.sum(), np.inf
-    for name, values in {
-        "normal": scene.axis,
-        "axes": own[1],
-        "low": scene.low[own],
-        "per_metre": 1 / size[own],
-        "last_step": cuts[own] - 1,
-        "stride": stride[own] * lit.any(axis=1, keepdims=True),
-        "window_low": scene.window_low[own] - LIFT,
-        "window_high": scene.window_high[own] + LIFT,
-        "first": first.reshape(-1, 2) * lit,
-        "reflectance": scene.reflectance,
-    }.items():
-        records[name][1:] = values
-    grids = Grids(records, int(counts.sum()))
+    per_metre = np.divide(1, size, out=np.zeros_like(size), where=size > 0)
+    grids = Grids(
+        first.reshape(-1, 2) * lit,
+        np.where(lit[:, :1] | lit[:, 1:], stride, 0),
+        per_metre,
+        (cuts - 1).astype(np.float32),
+        int(counts.sum()),
+    )
 
     side_of_face = np.repeat(np.arange(len(counts)), counts)
     face, place = side_of_face // 2, np.arange(counts.sum()) - first[side_of_face]
@@ -81,3 +57,11 @@ def cut(scene: Scene, patch_size: float | Floats) -> tuple[Grids, Gatherers]:
     return grids, Gatherers(
         low.astype(np.float32), size[face], scene.axis[face], side_of_face % 2 * 2 - 1, face
     )
+
+
+def coarsened(scene: Scene, sizes: Floats, most: int) -> Floats:
+    """Each face's patch size, all enlarged alike until the scene has about `most` patches or fewer."""
+    extents, sides = scene.extents, np.count_nonzero(scene.reflectance, axis=1)
+    while sides @ np.ceil(extents / sizes[:, None]).prod(axis=1) > max(most, 1.5 * sides.sum()):
+        sizes = sizes * 1.2
+    return sizes

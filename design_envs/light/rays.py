@@ -4,6 +4,7 @@ Scenes have tens of faces, so every face is tried against the whole bundle, in a
 turns into vector instructions. That beats walking a tree with one ray at a time.
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -14,7 +15,7 @@ from design_envs.light.scene import Scene
 
 # The rows of a bundle, which has a column for each ray. The first three names each start x, y and z rows.
 ORIGIN, DIRECTION, INVERSE, NEAR, FAR, FACE, WEIGHT, SOURCE = 0, 3, 6, 9, 10, 11, 12, 13
-SKY_WEIGHT, ROWS = 14, 15
+POINT, PATCH, SHARE, ROWS = 14, 17, 18, 19  # where it lands; POINT also starts three rows
 BUNDLE = 512
 # Faces overlap by SEAL, so that no ray slips through a corner. Rays start LIFT off their surface.
 SEAL = np.float32(2e-4)
@@ -47,7 +48,7 @@ def cast(scene: Scene, bundle: Array, count: int, axis: int, side: int, start: f
 def _face_test(n: int, u: int, v: int) -> Callable[[Scene, int, Array, int], None]:
     """The test of a face that is normal to the axis `n`. Its loop vectorises only with constant axes."""
 
-    @inlined
+    @functools.partial(inlined, fastmath={"contract"})
     def try_face(scene: Scene, face: int, bundle: Array, count: int) -> None:
         plane, number = scene.low[face, n], np.float32(face)
         u_low, u_high = scene.low[face, u] - SEAL, scene.high[face, u] + SEAL

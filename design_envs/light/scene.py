@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from design_envs.core.arrays import Array, Floats, Ints
 
@@ -124,3 +125,13 @@ class Scene(NamedTuple):
     def glazed(self) -> Ints:
         """The numbers of the faces that hold a window."""
         return np.flatnonzero(np.isfinite(self.window_low[:, 0]))
+
+    @property
+    def extents(self) -> Array:
+        """The shorter and the longer side of each face."""
+        return np.sort(self.high - self.low)[:, 1:]
+
+    def distances(self, low: ArrayLike, high: ArrayLike) -> Floats:
+        """How far each face is from the box between two corners."""
+        gaps = np.maximum(np.subtract(self.low, high), np.subtract(low, self.high))
+        return np.asarray(np.linalg.norm(gaps.clip(0), axis=1), float)

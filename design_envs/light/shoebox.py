@@ -14,8 +14,11 @@ from design_envs.light.scene import Face, Point, Rectangle, Scene
 
 SURFACES = (*SIDES, "roof", "floor")
 WORK_PLANE = 0.8
-MAX_LENGTH, MAX_HEIGHT, MAX_ELEVATION = 60.0, 20.0, 400.0
-MAX_WINDOWS, MAX_NEIGHBOURS = 40, 50
+MAX_LENGTH = 60.0
+MAX_HEIGHT = 20.0
+MAX_ELEVATION = 400.0
+MAX_WINDOWS = 40
+MAX_NEIGHBOURS = 50
 THINNEST = 1e-3  # a shade or a strip of wall that is thinner than this is left out
 
 Span = tuple[float, float]

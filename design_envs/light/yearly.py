@@ -20,7 +20,7 @@ from design_envs.weather.climate import HOURS, Weather
 AUTONOMY_LUX, AUTONOMY_SHARE = 300.0, 0.5
 SUNLIGHT_LUX, SUNLIGHT_HOURS = 1000.0, 250
 USEFUL_LUX = (100.0, 3000.0)
-MAX_SENSORS = 10_000
+MAX_SENSORS = 5000
 
 
 class YearlyDaylight(NamedTuple):

@@ -29,6 +29,7 @@ from design_envs.condo import load_catalogue
 from design_envs.core.plain import PlainFiniteTask
 from design_envs.fbs import read_logs, synthetic_logs
 from design_envs.parametric import Integer, Problem, Real
+from design_envs.parametric.office import Office
 from design_envs.shading import Building
 from design_envs.tables import read_table
 from design_envs.weather import read_weather
@@ -213,6 +214,24 @@ CASES = {
     "design_envs.light.scene.MAX_COORDINATE": [lambda n: daylight(n + 1)],
     "design_envs.light.patches.MAX_PATCHES": [lambda n: daylight(patch_size=0.01)],
     "design_envs.light.daylight.MAX_RAYS": [lambda n: daylight(sensor_rays=n + 1)],
+    "design_envs.light.shoebox.MAX_LENGTH": [lambda n: call(Office, depth=n + 1)],
+    "design_envs.light.shoebox.MAX_HEIGHT": [lambda n: call(Office, height=n + 1)],
+    "design_envs.light.shoebox.MAX_ELEVATION": [lambda n: call(Office, elevation=n + 1)],
+    "design_envs.light.shoebox.MAX_WINDOWS": [
+        lambda n: call(Office, width=60, windows=[{"side": "south", "count": n}, {"side": "east"}])
+    ],
+    "design_envs.light.shoebox.MAX_NEIGHBOURS": [
+        lambda n: call(Office, neighbours=[{"x": [9, 19], "y": [9, 19], "height": 9}] * (n + 1))
+    ],
+    "design_envs.light.parts.MAX_LOUVRES": [lambda n: call(light.Window, "south", 1, 1, louvres=n + 1)],
+    "design_envs.light.parts.MAX_SHADE_DEPTH": [lambda n: call(light.Window, "south", 1, 1, fins=n + 1)],
+    "design_envs.light.parts.MAX_DISTANCE": [lambda n: call(light.Neighbour, (9, n + 1), (0, 9), 9)],
+    "design_envs.light.yearly.MAX_SENSORS": [
+        lambda n: call(light.yearly_daylight, light.Shoebox(3, 3, 3), "miami", np.ones((n + 1, 3)))
+    ],
+    "design_envs.parametric.office.description.MAX_GLASSES": [
+        lambda n: call(Office, glass=["double clear"] * (n + 1))
+    ],
     "design_envs.parametric.problem.MAX_PARAMETERS": [lambda n: call(problem, n + 1)],
     "design_envs.parametric.problem.MAX_OBJECTIVES": [lambda n: call(problem, 2, n + 1)],
     "design_envs.parametric.parameters.MAX_VALUES": [lambda n: call(Integer, 0, n + 1)],
