@@ -6,7 +6,7 @@ import functools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from design_agents.registry import AGENTS
+from design_agents.table import AGENTS
 from design_benchmarks.blocks import Featured
 from design_benchmarks.harness.results import Result
 from design_benchmarks.harness.suites import short_id
