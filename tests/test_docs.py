@@ -1,5 +1,7 @@
 """Every code block of the manual runs, page by page, in an empty folder; and the site builds, offline."""
 
+import doctest
+import importlib
 import inspect
 import io
 import os
@@ -10,10 +12,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
 from browser import chromium
+from design_agents import make_agent
 from design_benchmarks.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -39,24 +44,23 @@ def ci_commands():
     return [words_of(line) for line in (ROOT / ".ci/run").read_text(encoding="utf-8").splitlines()]
 
 
-def api_docstrings(page):
-    for name in re.findall(r"^::: (\S+)", page, re.M):
+def api_members(page):
+    """Each function, class and method that the API page shows."""
+    for name, options in re.findall(r"^::: (\S+)\n((?:    .+\n)*)", page, re.M):
         named = pkgutil.resolve_name(name)
-        members = [getattr(named, member) for member in vars(named) if member[0] != "_"]
-        for each in [named, *members]:
-            if (
-                each is named
-                or isinstance(each, property)
-                or "design_" in str(getattr(each, "__module__", ""))
-            ):
-                yield inspect.cleandoc(each.__doc__ or "")
+        chosen = re.search(r"members: \[(.*?)\]", options, re.S)
+        members = re.findall(r"\w+", chosen[1]) if chosen else [key for key in vars(named) if key[0] != "_"]
+        yield name, named
+        for member in members if inspect.isclass(named) or inspect.ismodule(named) else ():
+            found = getattr(named, member, None)
+            if callable(found) and "design_" in str(getattr(found, "__module__", "")):
+                yield f"{name}.{member}", getattr(found, "py_func", found)
 
 
 def run_blocks(page):
     """A block with a title is a file, which a later block must use."""
     names = {"__name__": "docs"}
     blocks = [token for token in MarkdownIt().parse(page) if token.type in ("fence", "code_block")]
-    assert page.count(">>> ") == 0, "write the session as a python block"
     for number, block in enumerate(blocks):
         if file := re.fullmatch(r'(python|csv|toml|json) title="([\w.]+)"', block.info):
             later = "".join(each.content for each in blocks[number + 1 :])
@@ -101,8 +105,39 @@ def empty_folder(tmp_path, monkeypatch):
 )
 def test_the_blocks_run(source, empty_folder):
     page = markdown_of(source)
-    for text in page, *api_docstrings(page):
-        run_blocks(text)
+    assert ">>> " not in page, "write the session as a python block"
+    run_blocks(page)
+    for _, member in api_members(page):
+        run_blocks("\n".join(re.findall(r"```.*?```", inspect.getdoc(member) or "", re.S)))
+
+
+WITH_EXAMPLES = [
+    ".".join(file.relative_to(package.parent).with_suffix("").parts)
+    for package in (ROOT / "design_envs", *ROOT.glob("*/design_*/"))
+    for file in sorted(package.rglob("*.py"))
+    if ">>> " in file.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("module", WITH_EXAMPLES)
+def test_the_examples_in_docstrings_run(module, empty_folder):
+    """An example may use `env`, which is a `Condo-v0`, and the names that the manual's first pages import."""
+    names = {"env": gymnasium.make("DesignEnvs/Condo-v0"), "np": np, "make_agent": make_agent}
+    found = doctest.testmod(importlib.import_module(module), extraglobs=names, optionflags=doctest.ELLIPSIS)
+    assert found.attempted and not found.failed
+
+
+def test_every_public_function_documents_its_arguments():
+    lacking = []
+    for name, member in api_members((ROOT / "docs/api.md").read_text(encoding="utf-8")):
+        if callable(member) and not (inspect.isclass(member) and issubclass(member, Exception)):
+            texts = [member, *([member.__init__] if inspect.isclass(member) else [])]
+            text = "\n".join(inspect.getdoc(each) or "" for each in texts)
+            arguments = [argument for argument in inspect.signature(member).parameters if argument != "self"]
+            lacking += [
+                (name, each) for each in arguments if not re.search(rf"^ +[*\w, ]*\b{each}\b.*:", text, re.M)
+            ]
+    assert lacking == []
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,11 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
     def spec(self, spec: EnvSpec | None) -> None:
         if made := arguments_of_caller(gymnasium.make):
             # `make` tells its time limit only to a wrapper, of which the optimum would know nothing.
-            self._limit(made["max_episode_steps"] or getattr(made.get("env_spec"), "max_episode_steps", None))
+            given, registered = (
+                made["max_episode_steps"],
+                getattr(made.get("env_spec"), "max_episode_steps", None),
+            )
+            self._limit(registered if given is None else given)
         self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.task.horizon)
 
     def reset(
