@@ -117,7 +117,7 @@ class Agent:
         Returns:
             An action, or one for each row of the batch.
 
-        Example:
+        Examples:
             >>> observation, info = env.reset()
             >>> env.step(agent.predict(observation, info["action_mask"], start=True))
         """
@@ -179,7 +179,7 @@ class Agent:
             raise ValueError(
                 f"expected {len(masks)} actions, one an observation, not the shape {actions.shape}"
             )
-        return actions - getattr(self.env.action_space, "start", 0)
+        return np.asarray(actions - getattr(self.env.action_space, "start", 0))
 
     def for_brief(self, brief: int) -> Self:
         """The agent that plays the episodes of one brief.
@@ -295,7 +295,7 @@ def _is_batch(space: spaces.Space[Any], observation: Any) -> bool:
         part: Any = next(iter(space.keys())) if isinstance(space, spaces.Dict) else 0
         return _is_batch(space[part], observation[part])
     shape, kind = np.shape(observation), np.asarray(observation).dtype.kind
-    if kind not in "biuf" or (kind == "f" and np.isnan(observation).any()):
+    if kind not in "biuf" or 0 in shape[:1] or (kind == "f" and np.isnan(observation).any()):
         checks.refuse("the observation", f"from {space}", observation)
     if space.shape not in (shape, shape[1:]):
         raise ValueError(f"expected an observation from {space} or a batch of them, not the shape {shape}")

@@ -4,7 +4,7 @@ import functools
 import inspect
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from design_agents.agent import FORMAT_VERSION, Agent, Env, plain_name
 from design_agents.outside import outside_agent
@@ -26,8 +26,8 @@ def agent_class(name: str) -> type[Agent]:
     if ":" in name:
         found = load_object(name)
         return _searching(name, found) if inspect.isfunction(found) else outside_agent(name, found)
-    ours: type[Agent] = AGENTS[one_of("agent", name, AGENTS)].load(f"The agent {name}")
-    return _searching(name, ours) if name in METHODS else ours
+    found = AGENTS[one_of("agent", name, AGENTS)].load(f"The agent {name}")
+    return _searching(name, found) if name in METHODS else cast(type[Agent], found)
 
 
 @functools.cache
@@ -59,7 +59,7 @@ def make_agent(name: str, env: Env, seed: int = 0, **settings: Any) -> Agent:
     Returns:
         An agent that has not learnt yet.
 
-    Example:
+    Examples:
         >>> agent = make_agent("q-learning", env, seed=0, gamma=0.9).learn(100_000)
     """
     tuned = {key: value for key, value in _tuned(env).get(name, {}).items() if key != "steps"}

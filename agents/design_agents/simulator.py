@@ -29,7 +29,7 @@ def simulator(env: Env, copies: int = 1, seed: int | None = None) -> DesignVecto
         A vector environment whose row `i * copies + j` is copy `j` of the episode in row `i` of the
         observations. A copy that ends starts again on a training brief.
 
-    Example:
+    Examples:
         >>> batch = simulator(self.env, copies=n)
         >>> rewards = batch.step(np.tile(np.arange(n), len(observations)))[1].reshape(-1, n)
     """

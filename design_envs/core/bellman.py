@@ -38,7 +38,16 @@ def sweep(dynamics: Dynamics, values: Floats, gamma: float, improved: Floats, po
 
 
 def backup(model: FiniteModel, values: Any, gamma: float = 1.0) -> tuple[Floats, Ints]:
-    """The Bellman operator: the best value of each state one step before `values`, and its action."""
+    """Apply the Bellman operator once.
+
+    Args:
+        model: The exact model.
+        values: The value of each state one step later.
+        gamma: The discount.
+
+    Returns:
+        The best value of each state, and the action that has it.
+    """
     improved, policy = np.empty(model.n_states), np.empty(model.n_states, np.int64)
     sweep(model.dynamics, _values_for(model, values), float(gamma), improved, policy)
     return improved, policy

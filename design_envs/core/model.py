@@ -128,7 +128,7 @@ class FiniteModel:
         if not np.isfinite(rewards).all():
             for state, action in np.argwhere(~(rewards < np.inf)):
                 raise ValueError(f"the reward of state {state}, action {action} is not finite")
-            for state in np.flatnonzero(rewards.max(axis=1) == -np.inf):
+            for state in np.flatnonzero(rewards.max(axis=1) == -np.inf).tolist():
                 raise ValueError(f"state {state} allows no action: give it one that stays there and pays 0")
 
         initial = (
@@ -228,7 +228,7 @@ class FiniteModel:
         Returns:
             The model.
 
-        Example:
+        Examples:
             >>> wait, walk = np.eye(2), [[0, 1], [0, 1]]
             >>> model = FiniteModel.from_arrays([wait, walk], [[0, 7], [0, -np.inf]])
         """

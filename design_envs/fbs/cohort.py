@@ -42,7 +42,7 @@ class Cohort:
         Returns:
             A cohort without scores.
 
-        Example:
+        Examples:
             >>> Cohort.of([[0, 1, 1]], ["Draw", "Think"]).repeat_share()
             0.5
         """

@@ -37,7 +37,7 @@ class Scheme:
             and letter case is ignored.
         aliases: Where each action is a stage, the action of each. It may be private, and is never saved.
 
-    Example:
+    Examples:
         >>> Scheme.from_rules("mine", [("Add *", "Make"), ("*", "Think")]).code("add wall")
         0
     """

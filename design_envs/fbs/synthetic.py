@@ -92,7 +92,7 @@ def synthetic_logs(name: str = "home", seed: int = 0) -> Logs:
     Returns:
         The logs, with a score for each designer.
 
-    Example:
+    Examples:
         >>> len(synthetic_logs("home").designers)
         52
     """

@@ -76,7 +76,7 @@ class Constructions:
         ceiling: A ceiling below another room.
         partition: A wall to another room.
 
-    Example:
+    Examples:
         >>> timber = Constructions(wall=[Layer(0.02, 0.14, 530, 900), Layer.massless(4.0)])
     """
 

@@ -96,7 +96,7 @@ def simulate(
     Returns:
         The hourly loads, with their yearly and monthly sums and their peaks.
 
-    Example:
+    Examples:
         >>> from design_envs.light import Shoebox, Window
         >>> room = Shoebox(4, 6, 3, [Window("south", 3, 1.8, overhang=0.6)], outside=["south"])
         >>> simulate(room, "miami").monthly_cooling.shape

@@ -37,7 +37,7 @@ class Use:
         free_cooling: The most air changes an hour that are added, as by opening windows, when the room needs
             cooling and the outside air is cooler than the set point.
 
-    Example:
+    Examples:
         >>> setback = Use(heating_setpoint=[16] * 7 + [20] * 12 + [16] * 5, free_cooling=4)
     """
 

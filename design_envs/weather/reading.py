@@ -26,7 +26,7 @@ def read_weather(weather: Weather) -> Climate:
     Raises:
         ValueError: If the file is not one whole year of weather at the place that it names.
 
-    Example:
+    Examples:
         >>> read_weather("miami").temperature.shape
         (8760,)
     """

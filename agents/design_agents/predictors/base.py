@@ -53,7 +53,7 @@ class Predictor(abc.ABC):
         Returns:
             This predictor.
 
-        Example:
+        Examples:
             >>> Markov(order=2).fit(synthetic_logs("home").code("seven")).suggest(["Add Wall"])
         """
         if not len(cohort) or cohort.lengths().max() < 2:

@@ -48,7 +48,14 @@ class PreferencePPO(MaskablePPO):
         )
 
     def prefer(self, weights: Sequence[float] | None) -> Self:
-        """Take the likeliest actions for these weights, one an objective, in every row. None undoes it."""
+        """Pursue one preference in every row of a batch, by the likeliest actions.
+
+        Args:
+            weights: One for each objective. None goes back to another preference in each row.
+
+        Returns:
+            This agent.
+        """
         if weights is None:
             self._preferred = None
             return self

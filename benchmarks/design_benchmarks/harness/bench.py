@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from design_agents.registry import AGENTS
+from design_agents.table import AGENTS
 from design_benchmarks.harness.cluster import execute_on_ray
 from design_benchmarks.harness.folder import RunStore, Stored, merge_folders, read_folder
 from design_benchmarks.harness.inputs import conflict
@@ -105,7 +105,7 @@ def bench(
     Returns:
         The results of this command's runs, and the files that were written.
 
-    Example:
+    Examples:
         >>> done = bench("results", envs=["Condo-v0"], agents=["q-learning"], seeds=3)
         >>> [result.score for result in done.results]
     """

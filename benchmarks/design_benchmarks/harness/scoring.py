@@ -182,7 +182,7 @@ def score_policy(env: Env, policy: Callable[..., Any]) -> Score:
     Returns:
         The score, which is 0 for random play and 1 for the optimum, and the returns behind it.
 
-    Example:
+    Examples:
         >>> score_policy(env, lambda observations, masks: model.predict(observations)[0]).score
     """
     env = _bare(env)

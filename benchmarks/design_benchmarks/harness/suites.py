@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium
 
 from design_agents.agent import Env
-from design_agents.registry import AGENTS
+from design_agents.table import AGENTS
 from design_envs._support.files import read_toml
 from design_envs._support.imports import import_module
 from design_envs.core.checks import one_of, whole_number

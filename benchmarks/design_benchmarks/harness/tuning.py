@@ -95,7 +95,7 @@ def tune(
     Returns:
         Every trial, and the best one.
 
-    Example:
+    Examples:
         >>> tune("tuning", "q-learning", envs=["Condo-v0"], search={"gamma": "0.9:1.0"}).best.settings
     """
     require("optuna", "optuna", "tune")

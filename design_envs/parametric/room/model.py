@@ -48,7 +48,7 @@ class Room:
         weather: A built-in climate's name, the path of an EPW file, or a `Climate`.
         rotation: Degrees clockwise by which the room is turned.
 
-    Example:
+    Examples:
         >>> round(Room("miami").evaluate([4.0, 1.0, 0.0] * 4).cost)
         27136
     """
