@@ -56,6 +56,8 @@ class Agent:
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         if reason := self.unsuited(env):
             raise ValueError(f"{type(self).__name__} cannot run here: {reason}")
+        if self.reads_model:
+            meter.current.guard(f"the model, as {type(self).__name__} does")
         known = self.setting_names()
         if unknown := settings.keys() - known:
             name = min(unknown)

@@ -18,7 +18,7 @@ UNLIMITED = 2**62
 REFUSALS = "DESIGN_ENVS_REFUSALS"
 ANOTHER_PROCESS = (
     "an environment was used in another process, where its steps cannot be counted; use "
-    "gymnasium.make_vec(env.spec, n) or design_envs.sb3.make_vec_env, which step a whole batch in this one"
+    "gymnasium.make_vec(env.spec, n), which steps a whole batch in this one"
 )
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import sys
 import threading
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from design_envs.core.sampler import new_sampler, sampler_functions
 AGENTS = """
 import contextlib, copy, subprocess, sys
 import gymnasium, numpy as np
-from design_agents import Agent
+from design_agents import Agent, make_agent
 from design_agents.simulator import simulator
 
 class First(Agent):
@@ -57,6 +58,10 @@ class ReadsLate(First):
 class ReadsInItsTable(First):
     def policy_table(self, env):
         return env.model.rewards.argmax(axis=1)
+
+class HiresAnOracle(First):
+    def train(self, steps, watch):
+        make_agent("memoryless", gymnasium.make("DesignEnvs/FBSAssist-v0"))
 
 class StepsEarly(First):
     def __init__(self, env, seed):
@@ -110,6 +115,7 @@ def run_here(agent, env="FBS-v0", suite=None):
         ("RollsOut", "while it chose an action; an agent that searches declares allowance"),
         ("Greedier", "more than its allowance of 5 steps"),
         ("ReadsLate", "may not read the exact model"),
+        ("HiresAnOracle", "may not read the model, as Memoryless does"),
         ("ReadsInItsTable", "may not read the exact model"),
     ],
 )
@@ -123,6 +129,16 @@ def test_a_leak_fails_its_run(agent, cause):
 def test_or_it_is_counted(agent, steps):
     result = run_here(agent)
     assert (result.failed, result.steps) == (False, steps)
+
+
+@pytest.mark.parametrize("planner", [False, True])
+def test_the_seal_holds_while_an_agents_file_is_imported(planner):
+    early = f"gymnasium.make('DesignEnvs/FBS-v0').model\nFirst.reads_model = {planner}"
+    Path("leaky.py").write_text(AGENTS + early)
+    (run,), _ = list_runs(choose_suite(envs=["FBS-v0"], agents=["leaky.py:First"], seeds=1), 300)
+    for name in [name for name in sys.modules if name.startswith("leaky_")]:
+        del sys.modules[name]  # a run has a new process
+    assert ("may not read the exact model" in execute(run).note) != planner
 
 
 def test_search_within_an_allowance_is_fair_and_is_shown():

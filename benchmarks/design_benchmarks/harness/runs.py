@@ -25,7 +25,7 @@ from design_agents.registry import agent_class, make_agent
 from design_benchmarks.blocks import encoded
 from design_benchmarks.harness import sources
 from design_benchmarks.harness.acting import metered
-from design_benchmarks.harness.budget import Budget
+from design_benchmarks.harness.budget import Budget, SealedError
 from design_benchmarks.harness.curve import Curve
 from design_benchmarks.harness.episodes import play_episodes
 from design_benchmarks.harness.inputs import Inputs, loaded_libraries
@@ -83,14 +83,13 @@ def _one_process() -> Iterator[None]:
 def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callable[[Progress], None]) -> None:
     truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest, run.split)
     result.task_inputs |= inputs.states
-    kind, seed = agent_class(run.location), run_seed(run)
-    result.reads_model, result.rule = bool(kind.reads_model), bool(kind.rule)
-    result.optimum = truth.task.optimum_kind or ""
-
-    env = DesignEnv(**truth.arguments())
+    env, seed = DesignEnv(**truth.arguments()), run_seed(run)
     env.spec = EnvSpec(run.env_id, kwargs=run.arguments, **REGISTRATION)
+    budget = Budget(run.budget, env, sealed=True)
+    kind = _load(run.location, budget)
+    result.reads_model, result.rule = bool(kind.reads_model), bool(kind.rule)
+    result.optimum, budget.sealed = truth.task.optimum_kind or "", not kind.reads_model
     _seed_everything(env, seed)
-    budget = Budget(run.budget, env, sealed=not kind.reads_model)
     on_loaded(lambda: (budget.spent, Budget.activity))
 
     def held(agent: Agent) -> Agent:
@@ -123,6 +122,17 @@ def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callab
                     truth, held(agent.for_brief(brief) if kind.reads_model else agent), brief, result
                 )
     result.steps, result.curve, result.allowance = budget.spent, curve.points, int(agent.allowance)
+
+
+def _load(location: str, budget: Budget) -> type[Agent]:
+    """What an agent's file does as it is imported counts too. Only then is it known to be a planner."""
+    try:
+        with meter.using(budget):
+            return agent_class(location)
+    except ValueError as error:
+        if isinstance(error.__cause__, SealedError) and (kind := agent_class(location)).reads_model:
+            return kind
+        raise
 
 
 @functools.lru_cache(maxsize=1)
