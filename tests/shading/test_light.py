@@ -3,7 +3,10 @@ import pytest
 
 from design_envs.light import (
     Face,
+    Neighbour,
     Rectangle,
+    Shoebox,
+    Window,
     beam_on_windows,
     fibonacci_lattice,
     illuminance,
@@ -96,4 +99,11 @@ def test_a_lattice_has_one_point_in_each_row_and_column(count):
 )
 def test_a_bad_scene_is_refused(face, cause):
     with pytest.raises(ValueError, match=cause):
-        illuminance([face], [[0, 1, 1]], 0.5)
+        illuminance([face], [[0, 1, 1]], 0.5, patch_size=4)
+
+
+def test_the_default_patches_suit_a_small_room():
+    room = Shoebox(3, 3, 2.4, [Window("south", 1, 1)], neighbours=[Neighbour((-10, 10), (-20, -8), 10)])
+    faces, sensors = room.faces(), room.sensors()[::6]
+    fine = illuminance(faces, sensors, 0.7, patch_size=0.8, patch_rays=1024, sensor_rays=8192)
+    assert illuminance(faces, sensors, 0.7, sensor_rays=8192) == pytest.approx(fine, rel=0.12)
