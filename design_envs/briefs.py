@@ -5,9 +5,17 @@ from typing import NamedTuple
 from design_envs.core.arrays import Array, Floats
 from design_envs.core.chance import uniform
 from design_envs.core.compiled import inlined
+from design_envs.core.rules import GENERATED
 
 N_BRIEFS = 1200
 SPLITS = {"train": range(1000), "validation": range(1100, N_BRIEFS), "test": range(1000, 1100)}
+# The challenge tasks generate an instance from each number. Shifted ones lie outside the training range.
+CHALLENGE_SPLITS = {
+    "train": GENERATED["train"],
+    "validation": GENERATED["validation"][:100],
+    "test": GENERATED["test"][:100],
+    "shifted": range(GENERATED["test"][-1] + 1, GENERATED["test"][-1] + 101),
+}
 
 
 class Scale(NamedTuple):
