@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from design_envs.condo.names import STAGES, metrics_called, read_heading
+from design_envs.condo.names import metrics_called, without_stages
 from design_envs.core import checks
 from design_envs.core.arrays import Floats, Ints
 from design_envs.tables.units import in_base_unit
@@ -104,9 +104,7 @@ class Catalogue:
         """Without a unit a metric stands alone, unless it is one stage of a life cycle among others."""
         if self.units and self.units[metric].strip("-–"):
             return in_base_unit(self.units[metric])
-        heading = read_heading(self.metrics[metric])
-        is_stage = any(map(STAGES.fullmatch, heading.remarks))
-        return f"of {heading.name if is_stage else self.metrics[metric]}", 1.0
+        return f"no unit: {without_stages(self.metrics[metric])}", 1.0
 
     def metric_number(self, name: str) -> int:
         """The place of a metric, named in any letter case, and with or without its unit."""

@@ -85,7 +85,7 @@ def _metric(table: Table, place: int, heading: Heading) -> tuple[Heading, Floats
 
 
 def _may_be_minutes(text: str, heading: Heading) -> bool:
-    is_bare = heading.direction == -1 and heading.unit in ("", "min") and not usual_direction(heading.name)
+    is_bare = heading.direction == -1 and not heading.unit and not usual_direction(heading.name)
     return is_bare and (
         "[min]" in text.lower() or ("(min)" in text.lower() and bool(_DURATION.search(heading.name)))
     )

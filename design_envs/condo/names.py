@@ -18,7 +18,10 @@ _BETTER_LOW = re.compile(
     r"|(embodied_)?carbon|co2e?|emissions"
 )
 # The modules of a building's life in EN 15978, such as A1-A3, B6 and D.
-STAGES = re.compile(r"(?:modules?[ _])?(?:[a-d]\d?\b[-–+,&/ _]*)+\d?", re.IGNORECASE)
+_STAGES = re.compile(r"(?:modules?[ _])?(?:[a-d]\d?\b[-–+,&/ _]*)+\d?", re.IGNORECASE)
+_STAGE_IN_NAME = re.compile(
+    r"(?<![^\W_])(?:modules?|[abc][1-8](?:[-–][1-8])?|d|(?<=\()[abc](?=\)))(?![^\W_])"
+)
 
 
 class Heading(NamedTuple):
@@ -59,7 +62,7 @@ def read_heading(text: str) -> Heading:
     last_word = re.split(r"[\s_]+", name.strip())[1:][-1:]  # as in embodied_kgCO2e
     units = [
         *filter(is_unit, square + inside),
-        *(own for own in square if not STAGES.fullmatch(own)),
+        *(own for own in square if not _STAGES.fullmatch(own)),
         *(word for word in last_word if len(word) > 2 and is_unit(word)),
     ]
     unit = units[0] if units else ""
@@ -73,6 +76,12 @@ def metrics_called(name: str, metrics: Sequence[str]) -> list[int]:
         if key in metrics:
             return [metrics.index(key)]
     return [place for place, metric in enumerate(metrics) if read_heading(metric).name == heading.name]
+
+
+def without_stages(metric: str) -> str:
+    """A name that all stages of one metric share, such as carbon_(a1-a3) and carbon_c4."""
+    bare, count = _STAGE_IN_NAME.subn("", metric)
+    return "stage of " + re.sub(r"[\W_]", "", bare) if count else metric
 
 
 def usual_direction(metric: str) -> float | None:

@@ -33,6 +33,7 @@ LISTINGS, EXCLUSIONS = "listings", "exclusions"
 _COMPONENT = ("component", "components", "category")
 _OPTION = ("option", "options", "alternative", "state")
 _OCCURRENCE = ("occurrence", "occurrences", "occ")
+_INFEASIBLE = re.compile(r"0([.,]0*)?|no?|false|infeasible|not feasible", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:\W*\b(?:totals?|sum|for|of)\b)+\W*")
 
 
@@ -174,7 +175,12 @@ def catalogue_of(table: Table, wanted: Collection[str] | None = None) -> Catalog
         if broken := next(filter(is_error, table.text(place)), None):
             raise table.error(place, broken)
     components, owners = _components(table)
-    others = {place: own for place, own in enumerate(headings) if place not in labels + shares}
+    verdicts = [
+        place for place, own in enumerate(headings) if own.name == "feasible" and own.direction is None
+    ]
+    for place in verdicts:
+        table, owners = _feasible_options(table, place, owners, notes)
+    others = {place: own for place, own in enumerate(headings) if place not in labels + shares + verdicts}
     metrics = read_metrics(table, others, wanted, notes)
     occurrence = _occurrence(table, shares[0], owners) if shares else None
 
@@ -222,6 +228,15 @@ def _components(table: Table) -> tuple[tuple[str, ...], Ints]:
                 f"{table.where(row)}: {option!r} repeats the option of line {table.lines[first]}"
             )
     return tuple(label for _, label in components.values()), np.array(owners)
+
+
+def _feasible_options(table: Table, place: int, owners: Ints, notes: list[str]) -> tuple[Table, Ints]:
+    kept = np.array([not _INFEASIBLE.fullmatch(cell) for cell in table.text(place)])
+    if len(lost := np.flatnonzero(~np.isin(owners, owners[kept]))):
+        raise ValueError(f"{table.where(lost[0], place)}: no option of this component is feasible")
+    if not kept.all():
+        notes.append(f"Left out as infeasible: {listed(_labels(table.take(~kept), _OPTION))}.")
+    return table.take(kept), owners[kept]
 
 
 def _occurrence(table: Table, place: int, owners: Ints) -> Floats | None:

@@ -1,6 +1,7 @@
 """Find the rows of totals, averages and the like, which people put below or between their data."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,17 +16,18 @@ from design_envs.tables.table import Table
 # a design or an option, as "Average" and "Total heat recovery" do.
 _WORDS = {
     "certain": r"sub[- ]?totals?|grand total|zwischensumme|sous-total|(?:st|std|standard)[. _]*"
-    r"(?:dev(?:iation)?|err(?:or)?)(?:\.?[ps])?|std|variance",
+    r"(?:dev(?:iation)?|err(?:or)?)(?:\.?[ps])?|variance",
     "sum": r"totals?|sum|summe|gesamt|totale|totaal|σ",  # noqa: RUF001
     "mean": r"average|avg|mean|mittelwert|moyenne",
     "median": "median",
     "min": "min|minimum",
     "max": "max|maximum",
     "count": "count",
-    "std": "sd",
+    "std": "sd|std",
+    "other": r"range|spread|iqr|cv|n|var|mode|best|worst|q[13]|p\d\d|quartile|(?:25|50|75)%",
 }
 _LABEL = re.compile("|".join(rf"(?P<{name}>(?<!\w)(?:{words})(?!\w))" for name, words in _WORDS.items()))
-_STEMS = "tota sum gesamt σ av mea med min mit max count dev err std sd varia moy".split()  # noqa: RUF001, SIM905
+_STEMS = "tota sum gesamt σ av mea med min mit max count dev err std sd varia moy range best".split()  # noqa: RUF001, SIM905
 
 
 class Summaries(NamedTuple):
@@ -52,7 +54,9 @@ def is_summary(label: str) -> bool:
         True for such as "Total", "Wall subtotal", "Average:" and "StDev".
     """
     match = _LABEL.search(label.casefold())
-    return match is not None and (_is_whole(match) or match.lastgroup in ("certain", "sum", "mean"))
+    if match is None or match.lastgroup == "other":
+        return False
+    return _is_whole(match) or match.lastgroup in ("certain", "sum", "mean")
 
 
 def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = None) -> Summaries:
@@ -69,13 +73,17 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
     Returns:
         The summary rows, and those that are in doubt.
     """
-    labels = [place for place in labels if table.plain[place] is None]
-    once = groups is None
+    labels, once = [place for place in labels if table.plain[place] is None], groups is None
     found = {row: (place, match) for place in labels for row, match in _labelled(table, place, once)}
+    unlabelled = [row for row in _unlabelled_foot(table) if once and row not in found]
     rows, ordinary = np.zeros(len(table), bool), np.ones(len(table), bool)
-    if not found:
+    if not found and not unlabelled:
         return Summaries(rows, {}, [])
-    ordinary[list(found)] = False
+    # A weak word, such as "Range", counts only right below another.
+    for row in sorted(found):
+        if found[row][1].lastgroup == "other" and not (row - 1 in found and _is_whole(found[row][1])):
+            del found[row]
+    ordinary[[*found, *unlabelled]] = False
     data = table.take(ordinary)
     numeric = {place for place in labels if data.is_numeric(place)}
     required = [place for place in labels if len(data) and all(data.columns[place])]
@@ -83,13 +91,25 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
         lacking = any(not table.columns[own][row] for own in required if own > place or _is_whole(match))
         certain = match.lastgroup == "certain" and (_is_whole(match) or "total" in match[0])
         rows[row] = certain or (is_summary(match.string) and (place in numeric or lacking))
-    if unsettled := {row: str(match.lastgroup) for row, (_, match) in found.items() if not rows[row]}:
-        runs = np.cumsum(ordinary & ~np.roll(ordinary, 1), dtype=np.int64) if groups is None else groups
-        rows[_computed(table, unsettled, ordinary, runs)] = True
+    runs = np.cumsum(ordinary & ~np.roll(ordinary, 1), dtype=np.int64) if groups is None else groups
+    claims = [(row, str(match.lastgroup)) for row, (_, match) in found.items() if not rows[row]]
+    claims += itertools.product(unlabelled, ("sum", "mean", "std", "median", "min", "max"))
+    rows[_computed(table, claims, ordinary, runs) if claims else []] = True
+    for row in sorted(found):
+        rows[row] |= row > 0 and rows[row - 1] and runs[row] == runs[row - 1] and _is_whole(found[row][1])
+
     names = {row: table.columns[place][row] for row, (place, _) in found.items()}
-    left = [f"{names[row]!r} (line {table.lines[row]})" for row in sorted(names) if rows[row]]
+    left = [f"{names.get(row, '')!r} (line {table.lines[row]})" for row in np.flatnonzero(rows).tolist()]
     doubtful = {row: names[row] for row in names if not rows[row] and is_summary(names[row])}
     return Summaries(rows, doubtful, [f"Left out as totals or averages: {listed(left)}."] * bool(left))
+
+
+def _unlabelled_foot(table: Table) -> range:
+    """The last few rows, if they alone have an empty first cell."""
+    first = table.plain[0]
+    blank = np.flatnonzero(table.columns[0] == "" if first is None else np.isnan(first))
+    is_foot = 0 < len(blank) <= 10 and blank[0] == len(table) - len(blank) > 1
+    return range(blank[0], len(table)) if is_foot else range(0)
 
 
 def _is_whole(match: re.Match[str]) -> bool:
@@ -112,7 +132,7 @@ def _labelled(table: Table, place: int, once: bool) -> list[tuple[int, re.Match[
     return [(row, matches[places[row]]) for row in np.flatnonzero(np.isin(places, list(matches))).tolist()]
 
 
-def _computed(table: Table, statistics: dict[int, str], ordinary: Bools, groups: Ints) -> list[int]:
+def _computed(table: Table, claims: list[tuple[int, str]], ordinary: Bools, groups: Ints) -> list[int]:
     """The rows that hold their statistic of their group or of the whole table, and lie at an end of it."""
     import pandas as pd
 
@@ -124,13 +144,15 @@ def _computed(table: Table, statistics: dict[int, str], ordinary: Bools, groups:
     for owners in (groups, np.zeros_like(groups)) if figures else ():
         members = frame[ordinary].groupby(owners[ordinary])
         ends = pd.Series(np.flatnonzero(ordinary)).groupby(owners[ordinary]).agg(["min", "max"])
-        for statistic in set(statistics.values()) - {"certain"}:
-            rows = np.array([row for row, own in statistics.items() if own == statistic])
+        for statistic in {own for _, own in claims} - {"certain", "other"}:
+            rows = np.array([row for row, own in claims if own == statistic])
             given, due = frame.to_numpy()[rows], members.agg(statistic).reindex(owners[rows]).to_numpy(float)
             first, last = ends.reindex(owners[rows]).to_numpy(float).T
             rounded = [due.round(digits) for digits in range(4)] * (statistic not in ("min", "max"))
-            agreeing = np.isclose(given, [due, *rounded], rtol=1e-3).any(axis=0).sum(axis=1)
+            is_near = np.isclose(given, due, rtol=0.05)
+            agreeing = (np.isclose(given, [due, *rounded], rtol=1e-3).any(axis=0) & is_near).sum(axis=1)
             share = agreeing / np.maximum(np.isfinite(given).sum(axis=1), 1)
-            outside = ((rows < first) | (rows > last)) & ((first < last) | (statistic == "sum"))
+            may_lead = (owners is groups) | ~np.isin(groups[rows], groups[ordinary])
+            outside = (((rows < first) & may_lead) | (rows > last)) & ((first < last) | (statistic == "sum"))
             found += rows[outside & (share > (0.5 if rounded else 0.99))].tolist()
     return found

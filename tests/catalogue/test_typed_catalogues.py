@@ -40,6 +40,7 @@ def house(embodied="embodied [kgCO2e]", operating="operating [kgCO2e]", tonnes=1
         ("Embodied (kg CO₂-eq)", "Operating (t CO2e)", 1000),
         ("embodied_kgCO2e", "operating_kgCO2e", 1),
         ("Carbon (A1-A3)", "Carbon (B6)", 1),
+        ("GWP A1-A3", "GWP module D", 1),
         ("Carbon [kg] (A1-A5)", "Carbon [kg] (use)", 1),
     ],
 )
@@ -94,7 +95,7 @@ def test_a_summary_row_is_no_option(rows):
 
 
 def test_options_that_are_named_like_summaries():
-    rows = "Wool,Low,1\nWool,Average,2\nWool,Maximum,3\nWool,High,3\nAir,None,0\nAir,Total heat recovery,6"
+    rows = "Wool,Std,1\nWool,Average,2\nWool,Maximum,3\nWool,High,3\nAir,None,0\nAir,Total heat recovery,6"
     assert len(load_catalogue(saved(f"component,option,comfort (max)\n{rows}")).options) == 6
     with pytest.raises(ValueError, match="line 4: 'Wall total' may be an option or a total"):
         load_catalogue(saved("component,option,comfort (max)\nWall,A,1\nWall,B,2\nWall,Wall total,9"))
@@ -111,6 +112,11 @@ def test_a_column_without_weight_never_stops_the_work():
         select(path, {"cost": 1}, limits={"noise": 3})
     with pytest.raises(ValueError, match="'mass': say which way"):
         select(path)
+
+
+def test_an_infeasible_option_is_never_chosen():
+    found = select(saved("component,option,cost,feasible\nWall,A,1,no\n,B,2,yes\n,C,3,"))
+    assert found.designs[0].choices == {"Wall": "B"} and found.notes[1] == "Left out as infeasible: A."
 
 
 def test_a_placeholder_is_no_figure():

@@ -8,6 +8,7 @@ import pytest
 
 from design_benchmarks.cli import main
 from design_benchmarks.explorer import explore
+from design_envs.parametric import Choice, Problem
 from design_envs.tables import write_workbook
 
 
@@ -38,6 +39,9 @@ def notes(found):
         ("is_valid", "FALSE,no,TRUE,yes"),
         ("infeasible", "1,x,0,"),
         ("constraint violation", "0.3,,0,-1"),
+        ("feasible (1/0)", "0,0,1,1"),
+        ("error", "solver diverged,no licence,,none"),
+        ("Status", "3 severe errors,Fatal,finished with no errors,ok"),
         ("status", "infeasible,infeasible,optimal,ok"),
         ("Run status", "Failed: no licence,timeout,done,done"),
     ],
@@ -99,11 +103,14 @@ def test_an_optuna_study_has_the_best_trial_that_optuna_gives():
         "a,1,100\nb,2,110\nLow total,3,210\nc,4,130\nSubtotal,4,130\nGrand Total,7,340",
         "a,1,100\nb,2,110\nc,4,130\n,Std. dev.,15\n,Max,130",
         "a,1,100\nb,2,110\nc,4,130\nAverage,9,9",
+        "a,1,100\nb,2,110\nc,4,130\nAverage,2.3,113\nRange,3,30\nCV,0.6,0.1\nBest,1,100",
+        "a,1,100\nb,2,110\nc,4,130\n,2.33,113.3\n,1.53,15.3",
+        "a,1,100\nname,in:x,out:cost (minimize)\nb,2,110\nc,4,130",
     ],
 )
 def test_summary_rows_are_no_designs(rows):
     found = explored(f"name,in:x,out:cost (minimize)\n{rows}")
-    assert found.population["name"].tolist() == ["a", "b", "c"] and "Left out" in notes(found)
+    assert found.population["name"].tolist() == ["a", "b", "c"] and "left out" in notes(found).lower()
 
 
 @pytest.mark.parametrize("levels", ["Minimum Average Maximum", "none partial total", "min mean max " * 2])
@@ -169,6 +176,22 @@ def test_the_command_says_how_it_read_the_table(capsys):
 def test_a_row_of_units_is_no_design():
     found = explored("name,in:fin,out:load\n,[m],kWh\na,0.5,9\nb,20cm,7\n")
     assert found.population["fin"].tolist() == [0.5, 0.2] and found.population.column("load").unit == "kWh"
+
+
+def test_counts_of_things_are_numbers_and_other_large_numbers_no_angles():
+    found = explored("in:height,in:rotation speed,out:load\n1 floor,10,9\n2 floors,350,7\n10 floors,90,4\n")
+    assert found.population["height"].tolist() == [1, 2, 10]
+    assert found.population.column("rotation speed").period is None
+
+
+def test_a_problems_choices_stay_words():
+    problem = Problem({"fin": Choice(["20cm", "40cm"])}, lambda fin: {"load": int(fin[:2])}, {"load": "min"})
+    assert front(explored("in:fin,out:load\n20cm,20\n40cm,40\n", model=problem), "fin") == ["20cm"]
+
+
+def test_spare_outputs_and_repeated_notes_never_stop_the_work():
+    found = explored("in:x,out:cost,out:mass,note,note\n1,5,3,a,b\n2,4,3-4,a,c\n3,6,1,a,d\n", minimize="cost")
+    assert front(found) == [2] and "'mass' is only shown" in notes(found)
 
 
 def test_sizes_among_words_are_a_category():

@@ -1,5 +1,6 @@
 """Read one column of a table of designs: as numbers, as angles, or as a category."""
 
+import itertools
 import re
 from dataclasses import replace
 
@@ -13,7 +14,10 @@ from design_envs.tables.table import NO_VALUE
 from design_envs.tables.units import in_base_unit
 
 _IDENTIFIER = re.compile(r"#|(?:\w+_)?(?:id|code|no|nr|index)\.?|number|run|trial|iteration|name")
-_BEARING = re.compile(r"orient|azimuth|rotat|bearing|heading|direction|facing|north|angle")
+_BEARING = re.compile(
+    r"orient|azimuth|north_(?:axis|offset)|(?:rotation|bearing|heading|direction|facing|angle|^north)_?\d*$"
+)
+_COUNTED = re.compile(r"(\d+(?:\.\d+)?) ?('|[^\W\d]{2,}?)s?")
 _FULL_TURNS = {"": 360.0, "°": 360.0, "rad": 2 * np.pi, "radians": 2 * np.pi}
 
 
@@ -35,7 +39,8 @@ def read_column(table: Table, place: int, name: str, role: Role, coded: bool, no
     if unsaved := next((cell for cell in in_workbook if cell.startswith(NO_VALUE)), None):
         raise table.error(place, unsaved)
     if coded or not table.is_numeric(place, is_error if role == "input" else is_failure):
-        return category(name, "feature" if role == "output" else role, *table.distinct(place))
+        column = category(name, "feature" if role == "output" else role, *table.distinct(place))
+        return column if coded or role == "output" else _as_counts(column)
     if (values := table.plain[place]) is None:
         cells, rows = table.distinct(place)
         words = (cell for cell in cells if cell and not readings(cell) and not is_failure(cell))
@@ -58,6 +63,16 @@ def read_column(table: Table, place: int, name: str, role: Role, coded: bool, no
     return Column(name, role, values, unit=table.unit(place).replace("%", ""))
 
 
+def _as_counts(column: Column) -> Column:
+    """A category such as "1 floor", "2 floors" and "10 floors" as numbers."""
+    matches = list(itertools.takewhile(bool, map(_COUNTED.fullmatch, column.levels or ())))
+    counts = [(float(match[1]), match[2].casefold()) for match in matches if match]
+    if not 1 < len(counts) == len(column.levels or ()) or len({word for _, word in counts}) > 1:
+        return column
+    values = np.array([count for count, _ in counts])[column.values.astype(int)]
+    return replace(column, values=values, levels=None, unit=counts[0][1])
+
+
 def read_unnamed(table: Table, place: int, name: str, coded: bool, notes: list[str]) -> Column:
     """An input that nobody asked for, and that therefore never stops the work."""
     try:
@@ -67,10 +82,19 @@ def read_unnamed(table: Table, place: int, name: str, coded: bool, notes: list[s
     try:
         values = table.numbers(place, missing=True, skip=bool)
     except ValueError:
-        notes.append(f"The column {name!r} is only shown: {problem}.")
-        return note(name, table.text(place))
+        return only_shown(table, place, name, problem, notes)
     notes.append(f"Cells that are no numbers count as blank, as at {problem}.")
     return Column(name, "input", values, unit=table.unit(place).replace("%", ""))
+
+
+def only_shown(table: Table, place: int, name: str, problem: str, notes: list[str]) -> Column:
+    notes.append(f"The column {name!r} is only shown: {problem}.")
+    return note(name, table.text(place))
+
+
+def has_letters(table: Table, place: int) -> bool:
+    """Whether a column's first cell ends in a letter or a unit."""
+    return table.plain[place] is None and not table.columns[place][0][-1:].isdigit()
 
 
 def as_angle(column: Column, named: bool) -> Column:
@@ -85,7 +109,7 @@ def as_angle(column: Column, named: bool) -> Column:
     )
     turn = _FULL_TURNS[unit]
     if not named:
-        is_angle = unit or (not column.unit and _BEARING.search(bare.casefold()))
+        is_angle = unit or (not column.unit and _BEARING.search(name_key(bare)))
         if (
             not is_angle
             or column.levels is not None

@@ -85,6 +85,10 @@ def parse_headers(texts: Sequence[str], source: str) -> list[Header]:
         elif header.name in inputs and header.role == "output":
             headers[place] = header._replace(name=f"{header.name} (out)")
     names = [header.name for header in headers]
+    for place, header in enumerate(headers):
+        if header.role is None and names.count(header.name) > 1:
+            headers[place] = header._replace(name=f"{header.name} (column {place + 1})")
+    names = [header.name for header in headers]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"{source}: two columns are called {repeated[0]!r}; rename one")
     return headers

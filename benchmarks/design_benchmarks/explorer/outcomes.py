@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from design_envs.core.arrays import Bools, Floats
-from design_envs.tables import Table, is_error, listed, name_key
+from design_envs.tables import Table, is_error, listed, name_key, split_brackets
 from design_envs.tables.numbers import MISSING
 
 # With Optuna's states other than COMPLETE. A pruned trial has a value, but only that of a part of its run.
@@ -16,6 +16,8 @@ _FAILED = re.compile(
     r"|early[ _]stopped|no[ _]?(?:data|result)|<null>|(?:not|did not)[ _](?:run|converged?))\b.*",
     re.IGNORECASE | re.DOTALL,
 )
+_TROUBLE = re.compile(r"(?<!no )(?<!0 )(?<!without )\b(?:errors?|fail(?:ed|ure)?|fatal)\b", re.IGNORECASE)
+_MESSAGE = re.compile(r"(?:error|exception)s?(?:_(?:message|msg|text))?")
 _STATUS = re.compile(r"(?:\w+_)?(?:state|status)|outcome|result")
 _GOOD = re.compile(
     r"(?:is_?)?(?:feasible|valid|converged|success(?:ful)?|succeeded)\??|feasibility|constraints_(?:met|ok|satisfied)"
@@ -29,6 +31,7 @@ _VERDICTS = {"feasible": 1.0, "valid": 1.0} | dict.fromkeys(
     ("infeasible", "not_feasible", "unfeasible", "invalid"), 0.0
 )
 _BLANK = set(map(name_key, MISSING))
+_NO_ERROR = {*_BLANK, *_NO.split(), "0", "ok", "no_error", "no_errors", "success"}
 
 
 def is_failure(cell: str) -> bool:
@@ -38,10 +41,17 @@ def is_failure(cell: str) -> bool:
 
 def unfinished(table: Table, place: int, name: str, notes: list[str]) -> Bools | None:
     """The rows that a column of statuses marks as failed or unfinished, or None if it marks none."""
-    if table.plain[place] is not None or not _STATUS.fullmatch(name_key(name)):
+    key = name_key(split_brackets(name)[0])
+    if table.plain[place] is not None or not (_STATUS.fullmatch(key) or _MESSAGE.fullmatch(key)):
         return None
     cells, rows = table.distinct(place)
-    failed = np.array([is_failure(cell.removeprefix("TrialState.")) for cell in cells])
+    if _STATUS.fullmatch(key):
+        failed = np.array(
+            [is_failure(c.removeprefix("TrialState.")) or bool(_TROUBLE.search(c)) for c in cells]
+        )
+    else:
+        is_text = not table.is_numeric(place)
+        failed = np.array([is_text and name_key(cell) not in _NO_ERROR for cell in cells])
     if not failed.any():
         return None
     words = listed([cell for cell, own in zip(cells, failed, strict=True) if own], 5)
@@ -51,7 +61,7 @@ def unfinished(table: Table, place: int, name: str, notes: list[str]) -> Bools |
 
 def feasibility(table: Table, place: int, name: str, strict: bool) -> Floats | None:
     """1 for a feasible design, 0 for another and nan where it is not known; or None for another column."""
-    key = name_key(name)
+    key = name_key(split_brackets(name)[0])
     is_good, is_bad, is_violation = (bool(own.fullmatch(key)) for own in (_GOOD, _BAD, _VIOLATION))
     if not (is_good or is_bad or is_violation or _STATUS.fullmatch(key)):
         return None

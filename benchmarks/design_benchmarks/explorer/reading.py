@@ -66,8 +66,12 @@ def read_population(
     headers = parse_headers(table.names, table.source)
     roles, notes = roles.among([header.name for header in headers]), list(table.notes)
     said = [roles.of(header.name) or header for header in headers]
-    table, said = _finished(_without_summaries(table.below_units(), said, notes), said, notes)
-    read, uses = _columns(table, said, roles, notes)
+    table = _without_repeated_header(table, notes).below_units()
+    table, said = _finished(_without_summaries(table, said, notes), said, notes)
+    # A problem's choices may be words such as "20cm", which must stay as they are.
+    choices = (own.name for place, own in enumerate(said) if model and cells.has_letters(table, place))
+    literal = [name for name in choices if name in {own.name for own in said if own.role != "output"}]
+    read, uses = _columns(table, said, replace(roles, categories=[*roles.categories, *literal]), notes)
     if model is None:  # whose own choices may differ in letter case alone
         read = [cells.spelled_alike(column, notes) for column in read]
     columns, found = _with_model(read, model, model_options, notes)
@@ -106,6 +110,15 @@ def _table_of(frame: "pd.DataFrame") -> Table:
     if not hasattr(frame, "columns"):
         checks.refuse("designs", "a path or a data frame", frame)
     return table_of(frame)
+
+
+def _without_repeated_header(table: Table, notes: list[str]) -> Table:
+    """Joining files leaves their headers among the rows."""
+    if any(own is not None for own in table.plain):
+        return table
+    repeats = np.all([own == name for own, name in zip(table.columns, table.names, strict=True)], axis=0)
+    notes += [f"Rows left out that repeat the header: {repeats.sum():,}."] * bool(repeats.any())
+    return table.take(~repeats)
 
 
 def _without_summaries(table: Table, said: Sequence[Header], notes: list[str]) -> Table:
@@ -155,7 +168,7 @@ def _columns(
 ) -> tuple[list[Column], list[ColumnUse]]:
     """The columns as the table has them, and why each has its role."""
     inputs_named = any(header.role == "input" for header in said)
-    columns, uses, flags = [], [], []
+    is_directed, columns, uses, flags = any(header.direction for header in said), [], [], []
     for place, (name, role, direction, reason) in enumerate(said):
         if role is None and name in ADDED:
             continue
@@ -170,7 +183,13 @@ def _columns(
         if role is None and not inputs_named and not cells.is_label(table, place):
             column, reason = cells.read_unnamed(table, place, name, coded, notes), "since none were named"
         else:
-            column = cells.read_column(table, place, name, role or "note", coded, notes)
+            is_spare = role == "output" and not direction and is_directed and not reason.startswith("--")
+            try:
+                column = cells.read_column(table, place, name, role or "note", coded, notes)
+            except ValueError as error:
+                if not is_spare:
+                    raise
+                column = cells.only_shown(table, place, name, str(error), notes)
         if column.role == "output" and not direction and np.isnan(column.values).all():
             column = replace(column, role="note")
         columns.append(replace(column, direction=direction))
