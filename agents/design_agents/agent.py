@@ -121,7 +121,8 @@ class Agent:
 
         Examples:
             >>> observation, info = env.reset()
-            >>> env.step(agent.predict(observation, info["action_mask"], start=True))
+            >>> make_agent("value-iteration", env).learn().predict(observation, info["action_mask"])
+            0
         """
         single = not _is_batch(space := self.env.observation_space, observation)
         if single:

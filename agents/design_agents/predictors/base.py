@@ -54,7 +54,9 @@ class Predictor(abc.ABC):
             This predictor.
 
         Examples:
-            >>> Markov(order=2).fit(synthetic_logs("home").code("seven")).suggest(["Add Wall"])
+            >>> from design_agents.predictors import Markov
+            >>> Markov().fit(Cohort.of([[0, 1, 0, 1]], ["draw", "check"])).suggest(["draw"])
+            'check'
         """
         if not len(cohort) or cohort.lengths().max() < 2:
             raise ValueError("a predictor needs a designer with two or more actions to learn from")

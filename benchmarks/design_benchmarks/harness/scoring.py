@@ -183,7 +183,9 @@ def score_policy(env: Env, policy: Callable[..., Any]) -> Score:
         The score, which is 0 for random play and 1 for the optimum, and the returns behind it.
 
     Examples:
-        >>> score_policy(env, lambda observations, masks: model.predict(observations)[0]).score
+        >>> score = score_policy(env, make_agent("value-iteration", env).learn().predict)
+        >>> round(score.score, 3), score.exact
+        (1.0, True)
     """
     env = _bare(env)
     return Scorer(env, scored_briefs(env)).score(FunctionPolicy(env, policy))
