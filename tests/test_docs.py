@@ -137,7 +137,7 @@ def test_every_public_function_documents_its_arguments():
             lacking += [
                 (name, each) for each in arguments if not re.search(rf"^ +[*\w, ]*\b{each}\b.*:", text, re.M)
             ]
-    assert lacking == []
+    assert not lacking, "\n".join(map(": ".join, lacking))
 
 
 @pytest.mark.parametrize(
