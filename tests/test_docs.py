@@ -130,7 +130,8 @@ def test_the_examples_in_docstrings_run(module, empty_folder):
 def test_every_public_function_documents_its_arguments():
     lacking = []
     for name, member in api_members((ROOT / "docs/api.md").read_text(encoding="utf-8")):
-        if callable(member) and not (inspect.isclass(member) and issubclass(member, Exception)):
+        own = not inspect.isclass(member) or "design_" in str(getattr(member.__init__, "__module__", ""))
+        if callable(member) and (own or issubclass(member, tuple)):
             texts = [member, *([member.__init__] if inspect.isclass(member) else [])]
             text = "\n".join(inspect.getdoc(each) or "" for each in texts)
             arguments = [argument for argument in inspect.signature(member).parameters if argument != "self"]

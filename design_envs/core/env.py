@@ -15,7 +15,12 @@ from design_envs.registry import arguments_of_caller
 
 
 class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
-    """One episode at a time. It takes the arguments of `TaskHost`, and those of its task."""
+    """The Gymnasium environment of a task, which runs one episode at a time.
+
+    Args:
+        task: a `Task`, or its class as `module:Class` or `file.py:Class`.
+        arguments: the keywords that every ID takes, and the task's own.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
     _spec: EnvSpec | None = None

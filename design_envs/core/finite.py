@@ -45,14 +45,22 @@ class FiniteTask(Task):
     # The imports wait until they are needed, since most programs only step.
 
     def model(self, brief: int = 0) -> FiniteModel:
-        """The exact model: every outcome of every action in every state, under the brief of this number."""
+        """The exact model: every outcome of every action in every state.
+
+        Args:
+            brief: the brief's number.
+        """
         from design_envs.core.enumeration import enumerate_model
 
         meter.current.guard("the exact model")
         return self._latest(enumerate_model, brief)
 
     def states(self, brief: int = 0) -> StateTable:
-        """The observation and the mask of every state, under the brief of this number."""
+        """The observation and the mask of every state.
+
+        Args:
+            brief: the brief's number.
+        """
         from design_envs.core.enumeration import enumerate_states
 
         meter.current.guard_briefs(self, [brief])

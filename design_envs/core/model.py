@@ -42,14 +42,23 @@ class FiniteModel:
     Make one with `from_env`, `from_arrays`, `from_quantecon` or `from_table`, which check it. Row
     `state * n_actions + action` holds the outcomes from `row_starts[row]` to `row_starts[row + 1]`. An action
     whose reward is `-inf` is forbidden, and no planner takes it.
+
+    Attributes:
+        row_starts: Where the outcomes of each state and action begin.
+        next_states: The state that each outcome leads to.
+        probabilities: Each outcome's probability.
+        ends: Whether each outcome terminates the episode.
+        rewards: The expected rewards, states × actions.
+        outcome_rewards: Each outcome's reward, or None where the state and the action settle it.
+        initial: The probability that an episode starts in each state.
     """
 
     row_starts: Array
     next_states: Array
     probabilities: Floats
     ends: Bools
-    rewards: Floats  # expected, states × actions
-    outcome_rewards: Floats | None  # None where the reward depends on the state and the action alone
+    rewards: Floats
+    outcome_rewards: Floats | None
     initial: Floats
 
     @property

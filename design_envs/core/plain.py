@@ -52,15 +52,29 @@ class PlainTask(Task):
         )
 
     def observe(self, state: Any) -> Any:
-        """What the agent sees of a state: a number, nested lists, an array or a dict of those."""
+        """What the agent sees of a state: a number, nested lists, an array or a dict of those.
+
+        Args:
+            state: one episode's state.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs a method observe(self, state)")
 
     def mask(self, state: Any) -> Any:
-        """A list of whether each `Discrete` action has an effect in a state. By default all do."""
+        """A list of whether each `Discrete` action has an effect in a state. By default all do.
+
+        Args:
+            state: one episode's state.
+        """
         return [True] * getattr(self.action_space, "n", 0)
 
     def generate(self, state: Any, brief: int, chance: Array) -> None:
-        """Set a new instance on the state, before `start`. Its draws depend on the brief's number alone."""
+        """Set a new instance on the state, before `start`. Its draws depend on the brief's number alone.
+
+        Args:
+            state: an empty object.
+            brief: the brief's number.
+            chance: the source of random draws.
+        """
 
     def describe(self, state: Any) -> dict[str, Any]:
         return {name: _as_json(value) for name, value in vars(state).items()}
@@ -87,11 +101,21 @@ class PlainFiniteTask(PlainTask, FiniteTask):
     """
 
     def number(self, state: Any) -> int:
-        """The number of a state, from 0 to `n_states` - 1."""
+        """The number of a state, from 0 to `n_states` - 1.
+
+        Args:
+            state: one episode's state.
+        """
         return self._found.number(state)
 
     def restore(self, state: Any, brief: int, number: int) -> None:
-        """Set on an empty state the attributes of the state that has this number, under this brief."""
+        """Rebuild a state from its number.
+
+        Args:
+            state: an empty object, or one that `generate` has filled.
+            brief: the brief's number.
+            number: what `number` gave.
+        """
         vars(state).update(copy.deepcopy(vars(self._found.states[number])))
 
     @functools.cached_property

@@ -59,7 +59,11 @@ class Task(Definition):
     test_episodes: int = 1000
 
     def describe(self, state: State) -> dict[str, Any]:
-        """The design in a state, as plain JSON values. By default, the state's fields."""
+        """The design in a state, as plain JSON values. By default, the state's fields.
+
+        Args:
+            state: one episode's state.
+        """
         if isinstance(state, np.ndarray):
             return {"state": state.tolist()}
         return {name: state[name].tolist() for name in state.dtype.names}
@@ -70,31 +74,54 @@ class Task(Definition):
         Name each objective `"objectives/NAME"`, and how far the design breaks its limits `"violation"`.
         `info["cost"]` is then the violation on an episode's last step, and 0 before. A task that charges
         at other steps gives `"cost"` itself.
+
+        Args:
+            state: one episode's state.
         """
         return {}
 
     def infos(self, states: Array) -> Mapping[str, Array]:
-        """`info` of a batch of states, with an array for each name. Define it to save the Python loop."""
+        """`info` of a batch of states, with an array for each name. Define it to save the Python loop.
+
+        Args:
+            states: an array with a state for each episode.
+        """
         rows = [self.info(state) for state in states]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def text(self, state: State) -> str:
-        """The design in a state, for a terminal."""
+        """The design in a state, for a terminal.
+
+        Args:
+            state: one episode's state.
+        """
         return "".join(f"{name}: {value}\n" for name, value in self.describe(state).items())
 
     def picture(self, state: State) -> Image:
-        """The design in a state, as an RGB image whose size never changes. By default, the text."""
+        """The design in a state, as an RGB image whose size never changes. By default, the text.
+
+        Args:
+            state: one episode's state.
+        """
         from design_envs.core.canvas import text_picture
 
         return text_picture(self.text(state))
 
     def describe_action(self, action: Array) -> dict[str, Any]:
-        """An action of several entries, by name and in a designer's terms."""
+        """An action of several entries, by name and in a designer's terms.
+
+        Args:
+            action: a member of the action space.
+        """
         names = self.action_names or [f"a{place}" for place in range(len(action))]
         return dict(zip(names, action.tolist(), strict=True))
 
     def action_from(self, entries: Mapping[str, Any]) -> Array:
-        """The inverse of `describe_action`."""
+        """The inverse of `describe_action`.
+
+        Args:
+            entries: a value for each entry, by name.
+        """
         if isinstance(space := self.action_space, spaces.Box):
             for (name, value), low, high in zip(entries.items(), space.low, space.high, strict=True):
                 checks.number(name, value, low, high)
@@ -120,14 +147,22 @@ class Task(Definition):
         return np.array([self.optimal_return(np.array([brief])) for brief in briefs])[places]
 
     def pareto_front(self, gamma: float = 1.0) -> list[Floats]:
-        """With vector rewards, the returns of the non-dominated finished designs, discounted by `gamma`."""
+        """With vector rewards, the returns of the non-dominated finished designs.
+
+        Args:
+            gamma: the discount factor.
+        """
         raise NotImplementedError
 
     def close(self) -> None:
         """Release what the task holds, such as processes. The environment that made the task calls it."""
 
     def shortened(self, steps: int) -> Self:
-        """This task, cut off after `steps` steps if its horizon does not come first."""
+        """This task, cut off after `steps` steps if its horizon does not come first.
+
+        Args:
+            steps: the most steps in an episode.
+        """
         if steps >= self.horizon:
             return self
         twin = object.__new__(type(self))

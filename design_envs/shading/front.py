@@ -42,7 +42,11 @@ class Front(NamedTuple):
         return self.hypervolume_of(self.objectives)
 
     def losses(self, objectives: ArrayLike) -> Floats:
-        """Objectives scaled so that the front spans 0 (best) to 1 in each."""
+        """Objectives scaled so that the front spans 0 (best) to 1 in each.
+
+        Args:
+            objectives: a row of thermal transfer, cost and daylight for each design.
+        """
         return np.asarray((np.asarray(objectives, float) - self.ideal) / (self.nadir - self.ideal))
 
     def hypervolume_of(self, objectives: ArrayLike) -> float:
@@ -59,11 +63,19 @@ class Front(NamedTuple):
         return float(moocore.hypervolume(self.losses(objectives).reshape(-1, 3), ref=REFERENCE))
 
     def hypervolume_share(self, objectives: ArrayLike) -> float:
-        """The hypervolume of some rows of objectives, as a share of the front's."""
+        """The hypervolume of some rows of objectives, as a share of the front's.
+
+        Args:
+            objectives: a row of thermal transfer, cost and daylight for each design.
+        """
         return self.hypervolume_of(objectives) / self.hypervolume
 
     def share_found(self, objectives: ArrayLike) -> float:
-        """The share of the front's points that are among some rows of objectives."""
+        """The share of the front's points that are among some rows of objectives.
+
+        Args:
+            objectives: a row of thermal transfer, cost and daylight for each design.
+        """
         rows, points = np.asarray(objectives, float).reshape(-1, 3), set(map(tuple, self.objectives.tolist()))
         likely = rows[np.isin(rows[:, 0], self.objectives[:, 0])]
         return len(points.intersection(map(tuple, likely.tolist()))) / len(points)

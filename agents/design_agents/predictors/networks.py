@@ -153,7 +153,9 @@ class FeedForward(_Network):
     """One hidden layer on the last `window` stages, then dense layers.
 
     Args:
-        window: How many of the last stages it reads. Its other arguments are those of `LSTM`.
+        window: How many of the last stages it reads.
+        units: The width of each hidden layer.
+        dense_layers, dropout, learning_rate, updates, seed: As in `LSTM`.
     """
 
     name = "feed-forward"

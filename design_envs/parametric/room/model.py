@@ -89,7 +89,11 @@ class Room:
         return simulate(rooms if np.ndim(designs) > 1 else rooms[0], self.climate)
 
     def irradiation(self, designs: ArrayLike) -> Floats:
-        """The year's kWh/m² on the outside of each of the four windows."""
+        """The year's kWh/m² on the outside of each of the four windows.
+
+        Args:
+            designs: Twelve lengths, or rows of them.
+        """
         energy = Sky.of(self.climate).energy(self.rotation)
         by_pattern = [
             [sum(part)[GLASS].sum(axis=0) @ energy for part in sunshine.patterns(side)] for side in range(4)
@@ -98,7 +102,11 @@ class Room:
         return by_side(table.astype(np.float32), self._shares(designs)).reshape(*np.shape(designs)[:-1], 4)
 
     def illuminance(self, designs: ArrayLike) -> Floats:
-        """The lux at each of `geometry.sensors()`, under an overcast sky."""
+        """The lux at each of `geometry.sensors()`, under an overcast sky.
+
+        Args:
+            designs: Twelve lengths, or rows of them.
+        """
         lux = illuminances(self.light, self.heat, self._shares(designs))
         return lux.reshape(*np.shape(designs)[:-1], SENSORS)
 
