@@ -39,18 +39,16 @@ class Dynamics(NamedTuple):
 class FiniteModel:
     """The exact model of a finite Markov decision process.
 
-    Make one with `from_env`, `from_arrays`, `from_quantecon` or `from_table`, which check it. Row
-    `state * n_actions + action` holds the outcomes from `row_starts[row]` to `row_starts[row + 1]`. An action
-    whose reward is `-inf` is forbidden, and no planner takes it.
+    Make one with `from_env`, `from_arrays`, `from_quantecon` or `from_table`, which check it.
 
     Attributes:
-        row_starts: Where the outcomes of each state and action begin.
-        next_states: The state that each outcome leads to.
-        probabilities: Each outcome's probability.
-        ends: Whether each outcome terminates the episode.
-        rewards: The expected rewards, states × actions.
-        outcome_rewards: Each outcome's reward, or None where the state and the action settle it.
-        initial: The probability that an episode starts in each state.
+        row_starts: Where the outcomes of row `state * n_actions + action` begin. The next entry is their end.
+        next_states: The next state of each outcome.
+        probabilities: The probability of each outcome.
+        ends: Whether each outcome ends the episode.
+        rewards: The expected rewards, states × actions. `-inf` forbids an action, and no planner takes it.
+        outcome_rewards: The reward of each outcome, or None if it depends on the state and the action alone.
+        initial: The probability of starting in each state.
     """
 
     row_starts: Array
