@@ -23,12 +23,15 @@ def cases() -> Iterator[Case]:
     yield Case("nsga2", nsga2)
     yield Case("ga", genetic)
     yield Case("daylight", daylight)
+    yield Case("yearly daylight", yearly_daylight)
     yield Case("heat", heat)
     yield Case("ppo", ppo, patience=240)
     yield Case("jobs", two_jobs, patience=400)
 
 
-def beside(work: str, ours: float, memory: float, peer: str, theirs: float, goal: str) -> Iterator[Figure]:
+def beside(
+    work: str, ours: float, memory: float, peer: str, theirs: float, goal: str | None
+) -> Iterator[Figure]:
     row = Row(TABLE, work)
     yield row.figure("Ours", ours, "s")
     yield row.figure("Memory", memory, "MB")
@@ -103,6 +106,7 @@ def genetic(evaluations: int = 10_000) -> Iterator[Figure]:
 
 
 def daylight() -> Iterator[Figure]:
+    """Radiance runs twice: about as accurately as we do, and with the fewest rays that keep our limits."""
     from design_benchmarks.simulators.radiance import radiance_illuminance
     from design_envs.shading import Building, daylit_share, forms
 
@@ -112,8 +116,34 @@ def daylight() -> Iterator[Figure]:
     def compute() -> None:
         daylit_share(2, "101001", 2.1, 0.65)
 
-    (ours,), theirs = race(compute), seconds(lambda: radiance_illuminance(faces, sensors, 0.65))
-    yield from beside("Daylight", ours, cost(compute).megabytes, "Radiance", theirs, "daylight")
+    (ours,), memory = race(compute, rounds=20), cost(compute).megabytes
+    theirs = seconds(lambda: radiance_illuminance(faces, sensors, 0.65))
+    yield from beside("Overcast daylight", ours, memory, "Radiance, 4,096 rays", theirs, "daylight")
+    rough = "-ab 8 -ad 512 -as 0 -aa 0 -lw 1.6e-3 -lr -16"
+    theirs = seconds(lambda: radiance_illuminance(faces, sensors, 0.65, options=rough))
+    yield from beside("The same, beside a rough run", ours, memory, "Radiance, 512 rays", theirs, None)
+
+
+def yearly_daylight() -> Iterator[Figure]:
+    """Both have made the climate's skies beforehand. With 2,584 paths, Radiance is up to 6 points off."""
+    from design_benchmarks.simulators import radiance
+    from design_benchmarks.simulators.radiance_files import workshop
+    from design_envs import light
+
+    window = light.Window("south", 3.4, 1.8, overhang=0.8, louvres=5)
+    street = [light.Neighbour((-20, 5), (-30, -15), 18), light.Neighbour((10, 30), (-40, -20), 24)]
+    room = light.Shoebox(4.5, 7, 3, [window], ["south"], elevation=7, neighbours=street, building_beyond=10)
+    compute = functools.partial(light.yearly_daylight, room, light.Sky("greensboro"))
+    with workshop() as shop:
+        skies = radiance.make_skies(shop, "greensboro", room.reflectances.ground)
+
+        def trace() -> None:
+            radiance.write_room(shop, room)
+            coefficients = radiance.trace_coefficients(shop, room, paths=2584)
+            radiance.year_of(room, coefficients, skies, radiance.trace_suns(shop, skies))
+
+        (ours,), (theirs,) = race(compute, rounds=20), race(trace, rounds=2)
+    yield from beside("Yearly daylight", ours, cost(compute).megabytes, "Radiance", theirs, "yearly daylight")
 
 
 def heat() -> Iterator[Figure]:

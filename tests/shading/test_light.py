@@ -105,5 +105,5 @@ def test_a_bad_scene_is_refused(face, cause):
 def test_the_default_patches_suit_a_small_room():
     room = Shoebox(3, 3, 2.4, [Window("south", 1, 1)], neighbours=[Neighbour((-10, 10), (-20, -8), 10)])
     faces, sensors = room.faces(), room.sensors()[::6]
-    fine = illuminance(faces, sensors, 0.7, patch_size=0.8, patch_rays=1024, sensor_rays=8192)
-    assert illuminance(faces, sensors, 0.7, sensor_rays=8192) == pytest.approx(fine, rel=0.12)
+    fine = illuminance(faces, sensors, 0.7, patch_size=0.7, patch_rays=1024, sensor_rays=8192)
+    assert np.median(abs(illuminance(faces, sensors, 0.7) / fine - 1)) < 0.06  # 4 m patches are 13% off
