@@ -54,6 +54,11 @@ def test_an_infeasible_or_failed_design_is_never_the_front(name, cells):
     assert front(explore("again.csv", archetypes=0)) == [3]
 
 
+def test_a_feasible_design_stands_for_its_cluster():
+    found = explored("in:x,out:cost,feasible\n1,5,1\n2,6,0\n4,7,1\n")
+    assert found["A"].exemplars[0].design["x"] == 1
+
+
 def test_an_unclear_verdict_names_the_option_that_settles_it():
     text = "in:x,out:cost (minimize),feasible\n1,10,perhaps\n2,20,1\n"
     with pytest.raises(ValueError, match=r"line 2.*'perhaps'.*--ignore 'feasible'"):

@@ -28,7 +28,8 @@ def is_label(table: Table, place: int) -> bool:
         return True
     if table.is_numeric(place) and not _IDENTIFIER.fullmatch(table.keys[place]):
         return False
-    return len(table.distinct(place)[0]) == len(table)
+    cells = table.columns[place]
+    return all(len(set(some)) == len(some) for some in (cells[:100], cells))
 
 
 def read_column(table: Table, place: int, name: str, role: Role, coded: bool, notes: list[str]) -> Column:

@@ -26,7 +26,7 @@ class Exemplar:
         kind: "centroid" or "archetype".
         ideal: The blend of the cluster's inputs that the analysis found.
         design: That blend rebuilt and evaluated or, without a model, the nearest real design.
-        nearest: The row of the cluster's real design that is nearest to the blend.
+        nearest: The row of the cluster's real design that is nearest to the blend, feasible if any is.
         rebuilt: Whether a model evaluated it.
         faults: How a rebuilt design falls outside its cluster.
     """
@@ -70,6 +70,7 @@ def find_exemplars(
     blends = [np.ones(len(rows)), *(archetype_weights(points, archetypes, seed) if points.size else [])]
     columns = {column.name: column for column in (*members.having("input"), *_among(members, scale))}
     performance = Scale(members.having("output")).of_rows(np.arange(len(rows)))
+    eligible = members.feasible | ~members.feasible.any()
     found: list[Exemplar] = []
     for place, weights in enumerate(blends):
         blend = {
@@ -77,7 +78,8 @@ def find_exemplars(
             for name, column in columns.items()
         }
         target = scale.of_values([np.array([blend[column.name]]) for column in scale.columns], 1)
-        nearest = int(rows[((points - target) ** 2).sum(axis=1).round(5).argmin()])
+        gaps = ((points - target) ** 2).sum(axis=1).round(5)
+        nearest = int(rows[np.where(eligible, gaps, np.inf).argmin()])
         ideal = {name: columns[name].cell(value) for name, value in blend.items()}
         kind = "archetype" if place else "centroid"
         if population.model is None:

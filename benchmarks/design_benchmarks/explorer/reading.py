@@ -57,8 +57,9 @@ def read_population(
     """Read designs. Repeated designs count once, and failed ones and totals are left out."""
     if isinstance(source, str | os.PathLike):
         table, title = _read(Path(source), roles, sheet, decimal), Path(source).stem
+        folder = f"{Path(source).parent}{os.sep}"
     else:
-        table, title = _table_of(source), "Designs"
+        table, title, folder = _table_of(source), "Designs", ""
     if len(table.names) > MAX_COLUMNS:
         raise ValueError(f"{table.source} has {len(table.names):,} columns; the limit is {MAX_COLUMNS}")
     if not len(table):
@@ -87,7 +88,9 @@ def read_population(
     if len(distinct := _first_of_each(population)) < len(population):
         notes.append(f"Repeated designs count once: {len(population):,} rows hold {len(distinct):,} designs.")
         population = population.take(distinct)
-    reading = describe_columns(table.source, _uses(columns, uses, roles))
+    # Without its folder, since the page is passed on.
+    name = table.source.removeprefix(folder)
+    reading = describe_columns(name, _uses(columns, uses, roles))
     return replace(population, notes=tuple(dict.fromkeys(notes)), reading=reading)
 
 
