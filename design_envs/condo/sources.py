@@ -76,6 +76,8 @@ def load_catalogue(
         )
     else:
         loaded = read_catalogue(source, listings, exclusions, wanted)
+    for name in set(wanted or ()) - {"cost"}:  # which stands for whatever a budget limits
+        loaded.metric_number(name)
     for note in loaded.notes:
         logging.getLogger(READING_LOG).info(note)
     return loaded
