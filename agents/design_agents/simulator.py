@@ -28,10 +28,6 @@ def simulator(env: Env, copies: int = 1, seed: int | None = None) -> DesignVecto
     Returns:
         A vector environment whose row `i * copies + j` is copy `j` of the episode in row `i` of the
         observations. A copy that ends starts again on a training brief.
-
-    Examples:
-        >>> batch = simulator(self.env, copies=n)
-        >>> rewards = batch.step(np.tile(np.arange(n), len(observations)))[1].reshape(-1, n)
     """
     real, own = _deciding.get(None), env.unwrapped
     if real is None or not isinstance(own, DesignEnv):

@@ -47,7 +47,7 @@ class TriedRule(Agent):
         for candidate in candidates:
             self.choice = np.asarray(candidate)
             returns.append(self._mean_return(batch))
-        self.choice = np.asarray(candidates[np.argmax(returns)])
+        self.choice = np.asarray(candidates[int(np.argmax(returns))])
 
     def _mean_return(self, batch: DesignVectorEnv) -> float:
         observations, info = batch.reset(seed=self.seed)

@@ -106,8 +106,9 @@ def bench(
         The results of this command's runs, and the files that were written.
 
     Examples:
-        >>> done = bench("results", envs=["Condo-v0"], agents=["q-learning"], seeds=3)
-        >>> [result.score for result in done.results]
+        >>> done = bench("results", envs=["FBS-v0"], agents=["q-learning"], seeds=2)
+        >>> [round(result.score, 2) for result in done.results]
+        [1.0, 1.0]
     """
     jobs, timeout = check_workers(jobs, timeout)
     runs, skipped = list_runs(choose_suite(suite, envs, agents, seeds, settings), steps, depends_on)

@@ -101,7 +101,7 @@ def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callab
         if ":" in run.location and kind.train.__module__ != "design_agents.deep":  # which calls `watch`
             budget.before_step = lambda: curve.look(agent)
         try:
-            agent.learn(run.budget, lambda _=0: curve.watch(agent))
+            agent.learn(run.budget, lambda *_: curve.watch(agent))
         except meter.BudgetSpent:
             result.note = "it was stopped at the end of its budget"
         budget.before_step = lambda: None

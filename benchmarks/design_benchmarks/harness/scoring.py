@@ -66,8 +66,8 @@ def score_between(
         by_brief = {
             brief: gain / room[brief] for brief, gain in _means_by(briefs, gains).items() if room[brief] > 0
         }
-    means = (float(returns.mean()) for returns in (achieved, floors, optima))
-    return Score(score, *means, exact, error=error, brief_scores=by_brief)  # type: ignore[arg-type, misc]
+    means = float(achieved.mean()), float(floors.mean()), float(optima.mean())
+    return Score(score, *means, exact, error=error, brief_scores=by_brief)
 
 
 def _means_by(briefs: Ints, values: Array) -> dict[int, float]:

@@ -96,7 +96,9 @@ def tune(
         Every trial, and the best one.
 
     Examples:
-        >>> tune("tuning", "q-learning", envs=["Condo-v0"], search={"gamma": "0.9:1.0"}).best.settings
+        >>> done = tune("tuning", "sarsa", envs=["FBS-v0"], search={"gamma": "0.5:1.0"}, trials=3)
+        >>> done.best.score >= done.trials[0].score
+        True
     """
     require("optuna", "optuna", "tune")
     import optuna
@@ -104,7 +106,7 @@ def tune(
     trials, (jobs, timeout) = whole_number("trials", trials, most=MAX_SEEDS), check_workers(jobs, timeout)
     fixed, out = dict(settings or {}), Path(out)
 
-    def runs_of(proposed: Mapping[str, Any]) -> list[Run]:
+    def runs_of(proposed: dict[str, Any]) -> list[Run]:
         runs, skipped = list_runs(choose_suite(suite, envs, [agent], 1, fixed | proposed), steps, depends_on)
         require_runs(runs, skipped)
         return [replace(run, seed=MAX_SEEDS, split="validation") for run in runs]
