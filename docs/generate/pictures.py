@@ -94,21 +94,34 @@ def overview() -> list[Image.Image]:
 
 
 def explorer() -> list[Image.Image]:
+    return explored("building", 5000, {})
+
+
+def office() -> list[Image.Image]:
+    street = [{"x": [-25, 4], "y": [-34, -21], "height": 18}, {"x": [-32, -18], "y": [-10, 14], "height": 12}]
+    windows = [{"side": "south", "count": 2, "fins": 0}, {"side": "west", "louvres": 0}]
+    room = {"width": 7.2, "rotation": 20, "elevation": 7, "windows": windows, "neighbours": street}
+    return explored("office", 300, room, ".design")
+
+
+def explored(problem: str, budget: int, arguments: dict[str, Any], part: str = "") -> list[Image.Image]:
+    """The explorer's page for a search, or the part of it that a CSS selector names."""
     from playwright.sync_api import sync_playwright
 
     from design_agents.search import optimize
     from design_benchmarks.explorer import explore
+    from design_envs.parametric import load_problem
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        table, page = Path(folder, "building.csv"), Path(folder, "page.html")
-        optimize("building", budget=5000).history.write_csv(table)
-        explore(table, clusters=3, subclusters=3).write_page(page)
+        table, page = Path(folder, f"{problem}.csv"), Path(folder, "page.html")
+        optimize(load_problem(problem, **arguments), budget=budget).history.write_csv(table)
+        explore(table, clusters=3, subclusters=3, model=problem, model_options=arguments).write_page(page)
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         tab = browser.new_page(offline=True, viewport={"width": 1600, "height": 860})
         tab.goto(page.as_uri())
         tab.wait_for_timeout(3000)
-        return [Image.open(io.BytesIO(tab.screenshot())).convert("RGB")]
+        return [Image.open(io.BytesIO((tab.locator(part) if part else tab).screenshot())).convert("RGB")]
 
 
 def save(name: str, frames: Sequence[Image.Image]) -> None:
@@ -125,6 +138,6 @@ def save(name: str, frames: Sequence[Image.Image]) -> None:
 
 
 if __name__ == "__main__":
-    others = {"overview": overview, "explorer": explorer}
+    others = {"overview": overview, "explorer": explorer, "office": office}
     for name in sys.argv[1:] or [*FILMS, *others]:
         save(name, others[name]() if name in others else frames_of(name))

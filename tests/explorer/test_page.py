@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from browser import chromium, visit
+from design_agents.search import optimize
 from design_benchmarks.explorer import explore, view
 from design_benchmarks.papers.shading.findings import paper_analysis
 from design_envs.shading import Building
@@ -141,6 +142,17 @@ def test_exemplars_turn_and_invalid_ones_stand_beside_a_real_design(opened):
         box = page.locator(".design .solid").bounding_box()
         drag(page, (box["x"] + 50, box["y"] + 150), (box["x"] + 150, box["y"] + 150))
         assert pixels(page, ".exemplar .solid") != before
+        assert (seen.errors, seen.requests) == ([], [])
+
+
+def test_an_office_is_drawn_with_its_map_and_its_site_which_turn_together(opened, tmp_path):
+    optimize("office", "random-search", 12).history.write_csv(tmp_path / "office.csv")
+    with opened(explore(tmp_path / "office.csv", clusters=2, subclusters=1)) as seen:
+        page = seen.page
+        assert "300 lux" in page.inner_text(".design .legend")
+        room, site = pixels(page, ".design .solid"), pixels(page, ".design .site")
+        page.locator(".design .site").press("ArrowLeft")
+        assert pixels(page, ".design .solid") != room and pixels(page, ".design .site") != site
         assert (seen.errors, seen.requests) == ([], [])
 
 

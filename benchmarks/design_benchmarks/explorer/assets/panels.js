@@ -86,8 +86,9 @@ function figures(design, ...roles) {
 }
 
 function designView() {
-  const [canvas, site] = [...root.querySelectorAll(".design .solid")].map(turnable);
+  const [canvas, site] = [find(".design .solid"), find(".design .site")].map(turnable);
   site.hidden = find(".legend").hidden = !data.maps.length;
+  if (!site.hidden) faceWindows(data.shapes[0]);
   site.closest(".explorer").classList.toggle("mapped", !site.hidden);
   find(".legend .ramp").style.background = `linear-gradient(90deg, ${Array.from({ length: 21 }, (_, step) => autonomyColour(5 * step))})`;
   on("picked selection", () => {

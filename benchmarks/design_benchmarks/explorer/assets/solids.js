@@ -60,6 +60,12 @@ function mapCells([inLine, autonomy, sunlit], { low, high }) {
   return [...autonomy.map((percent, cell) => [square(cell), autonomyColour(percent)]), ...sunlit.map((cell) => [spot(cell), pageColour("bad")])];
 }
 
+/** Turn the camera to a room's first window, which its own building might hide. */
+function faceWindows([solid, rotation]) {
+  const { axis, outward } = data.solids[solid].map(faceOf).find((face) => face.window);
+  camera.bearing = rotation + (axis ? 90 : 180) - 90 * outward - 35;
+}
+
 /** A design with a daylight map has two views: the room cut open, and its site. */
 function drawSolid(canvas) {
   if (!canvas.shape || !canvas.clientWidth) return;
@@ -147,7 +153,7 @@ function pathOf(outlines) {
   return path;
 }
 
-const drawSolids = () => root.querySelectorAll(".solid").forEach(drawSolid);
+const drawSolids = () => root.querySelectorAll(".solid, .site").forEach(drawSolid);
 
 function turnable(canvas) {
   const turn = (from, across, down) => {
