@@ -49,6 +49,8 @@ VARIANTS: list[tuple[str, dict[str, Any], int]] = [
     ("CondoBrief-v0", {"catalogue": "hard", "moves": "free", "briefs": "test"}, 1_000_000),
     ("CondoPaper-v0", {}, 2_000_000),
     ("CondoPaper-v0", {"moves": "free"}, 2_000_000),
+    ("CondoSynergy-v0", {}, 1_000_000),
+    ("CondoSynergy-v0", {"level": "large", "briefs": "shifted"}, 200_000),
     ("FBS-v0", {}, 2_000_000),
     ("FBS-v0", {"cohort": "parking", "scheme": "seven"}, 2_000_000),
     ("FBSAssist-v0", {}, 2_000_000),

@@ -17,7 +17,7 @@ from trajectories import GOLDEN, golden_trajectory
 
 CASES = [
     *((env_id, {}) for env_id in [*env_ids(), *example_tasks.IDS]),
-    *((env_id, {"moves": "free"}) for env_id in env_ids() if "Condo" in env_id),
+    *((env_id, {"moves": "free"}) for env_id in env_ids() if "Condo" in env_id and "Synergy" not in env_id),
 ]
 # The papers behind these pay for steps in themselves.
 PAYING_CYCLES = ("CondoPaper-v0", "FBS-v0")

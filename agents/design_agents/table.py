@@ -57,6 +57,13 @@ AGENTS = {
     "target-design": Entry(
         "oracles.condo:TargetDesign", "Fetches the best design for a brief of CondoBrief-v0", optimal=False
     ),
+    "variable-elimination": Entry(
+        "oracles.synergy:VariableElimination", "The optimal policy of CondoSynergy-v0", optimal=True
+    ),
+    "belief-propagation": Entry(
+        "oracles.synergy:BeliefPropagation", "Max-product messages on CondoSynergy-v0"
+    ),
+    "synergy-beam": Entry("oracles.synergy:SynergyBeam", "Beam search on CondoSynergy-v0"),
     "bayes": Entry("oracles.fbs:Bayes", "The optimal policy of FBSAssist-v0", optimal=True),
     "memoryless": Entry("oracles.fbs:Memoryless", "The best policy without memory on FBSAssist-v0"),
     "scan": Entry("oracles.shading:Scan", "The optimal policy of Shading-v0", optimal=True),
@@ -72,6 +79,10 @@ AGENTS = {
         "oracles.parametric:KnownFront", "Proposes the best designs of Parametric-v0 at once", optimal=True
     ),
     "constant-action": Entry("rules.trial:ConstantAction", "The best single action, taken for ever"),
+    "greedy": Entry("rules.greedy:Greedy", "Takes the best immediate gain of a challenge task"),
+    "partner-rule": Entry(
+        "rules.synergy:PartnerRule", "Counts an option's likely partners in CondoSynergy-v0"
+    ),
     "fixed-design": Entry("rules.condo:FixedDesign", "Builds the design of highest utility in Condo-v0"),
     "one-cladding": Entry("rules.condo:OneCladding", "Swaps to one cladding of CondoPaper-v0, then ends"),
     "threshold": Entry("rules.condo:Threshold", "Keeps a candidate of CondoBrief-v0 if it reaches a bar"),

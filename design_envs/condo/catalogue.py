@@ -33,6 +33,8 @@ class Catalogue:
         exclusions: Pairs of options that no design holds together, the earlier option first.
         listings: Built projects × components: the option that each project has, or -1 if it is unknown.
         notes: How a user's files were read, and what was left out.
+        interactions: Pairs of options that change a design's figures together, the earlier option first.
+        effects: Interactions × metrics: what each pair adds. Metrics past its last column are not changed.
     """
 
     components: tuple[str, ...]
@@ -46,6 +48,8 @@ class Catalogue:
     exclusions: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
     listings: Ints = field(default_factory=lambda: np.empty((0, 0), np.int64))
     notes: tuple[str, ...] = field(default=(), compare=False)
+    interactions: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
+    effects: Floats = field(default_factory=lambda: np.empty((0, 0)))
 
     def __post_init__(self) -> None:
         checks.whole_number("the number of components", len(self.components), most=MAX_COMPONENTS)
@@ -59,6 +63,11 @@ class Catalogue:
     def component_of(self) -> Ints:
         """The component of each option."""
         return np.repeat(np.arange(len(self.components)), self.sizes)
+
+    def require_additive(self, user: str) -> None:
+        """Refuse interactions, for a `user` that would leave them out of its sums."""
+        if len(self.interactions):
+            raise ValueError(f"{user} cannot count this catalogue's interactions; CondoSynergy-v0 does")
 
     def merits(self, weighed: Iterable[int] = ()) -> Floats:
         """Scale the figures, so that they can be weighed.

@@ -32,7 +32,7 @@ def read_metrics(
     for place, heading in headings.items():
         if heading.direction is None and usual_direction(heading.name):
             heading = heading._replace(direction=usual_direction(heading.name), reason="by its usual meaning")
-        if heading.direction == IGNORED or (heading.direction is None and not _is_figures(table, place)):
+        if heading.direction == IGNORED or (heading.direction is None and not is_figures(table, place)):
             continue
         try:
             metrics[place] = _metric(table, place, heading)
@@ -56,7 +56,7 @@ def read_metrics(
     }
 
 
-def _is_figures(table: Table, place: int) -> bool:
+def is_figures(table: Table, place: int) -> bool:
     """Whether a column without a direction looks like a metric. Codes and sizes such as 90 mm do not."""
     if not table.is_numeric(place) or _IDENTIFIER.fullmatch(table.keys[place]):
         return False

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from design_envs.condo.catalogue import FAMILIARITY, Catalogue
+from design_envs.condo.interactions import read_interactions
 from design_envs.condo.metrics import MAX_FIGURE, read_metrics
 from design_envs.condo.names import IGNORED, Heading, direction_of, label_key, read_heading
 from design_envs.condo.relations import read_exclusions, read_listings, smoothed_occurrence
@@ -29,7 +30,7 @@ from design_envs.tables import (
 )
 
 MAX_OPTIONS = 1_000_000
-LISTINGS, EXCLUSIONS = "listings", "exclusions"
+LISTINGS, EXCLUSIONS, INTERACTIONS = "listings", "exclusions", "interactions"
 _COMPONENT = ("component", "components", "category")
 _OPTION = ("option", "options", "alternative", "state")
 _OCCURRENCE = ("occurrence", "occurrences", "occ")
@@ -43,6 +44,7 @@ def read_catalogue(
     listings: str | Path | None = None,
     exclusions: str | Path | None = None,
     wanted: Collection[str] | None = None,
+    interactions: str | Path | None = None,
 ) -> Catalogue:
     """Read a catalogue from a file.
 
@@ -52,6 +54,8 @@ def read_catalogue(
         exclusions: A table of pairs of options that cannot be combined.
         wanted: The metrics that will count. Any other column that cannot be read is then left out with a
             note. By default all count, and such a column is an error.
+        interactions: A table of pairs of options that add to or take from a metric, or a workbook with a
+            sheet of that name, which may be `path` itself.
 
     Returns:
         The catalogue. Its `notes` say how the files were read.
@@ -61,16 +65,24 @@ def read_catalogue(
     catalogue = catalogue_of(table, wanted)
     listings = listings or (path if LISTINGS in sheets else None)
     exclusions = exclusions or (path if EXCLUSIONS in sheets else None)
-    read = (sheet, LISTINGS * (listings == path), EXCLUSIONS * (exclusions == path))
+    read = (
+        sheet,
+        LISTINGS * (listings == path),
+        EXCLUSIONS * (exclusions == path),
+        INTERACTIONS * (interactions == path),
+    )
     if others := [repr(name) for key, name in sheets.items() if key not in read]:
         catalogue = _noting(catalogue, f"Other sheets, which were not read: {listed(others)}.")
-    return with_tables(catalogue, listings, exclusions)
+    return with_tables(catalogue, listings, exclusions, interactions)
 
 
 def with_tables(
-    catalogue: Catalogue, listings: str | Path | None, exclusions: str | Path | None
+    catalogue: Catalogue,
+    listings: str | Path | None,
+    exclusions: str | Path | None,
+    interactions: str | Path | None,
 ) -> Catalogue:
-    """A catalogue with more exclusions, and with its occurrence counted from listings."""
+    """A catalogue with more exclusions, these interactions, and its occurrence counted from listings."""
     if exclusions is not None:
         pairs = read_exclusions(catalogue, exclusions, _sheet(exclusions, EXCLUSIONS))
         catalogue = replace(catalogue, exclusions=np.unique(np.vstack([catalogue.exclusions, pairs]), axis=0))
@@ -82,7 +94,18 @@ def with_tables(
             catalogue = with_occurrence(catalogue, smoothed_occurrence(catalogue))
             counted = f"Projects that occurrence is counted from, in {listings}: {len(projects):,}."
             catalogue = _noting(catalogue, counted, *notes)
+    if interactions is not None:
+        pairs, effects, note = read_interactions(catalogue, interactions, _sheet(interactions, INTERACTIONS))
+        catalogue = replace(catalogue, interactions=pairs, effects=effects)
+        catalogue = _noting(catalogue, note, f"Interacting pairs, from {interactions}: {len(pairs):,}.")
     return catalogue
+
+
+def own_interactions(source: object) -> str | Path | None:
+    """`source` itself, if it is a workbook with a sheet of interactions."""
+    if isinstance(source, str | Path) and Path(source).is_file() and _sheet(source, INTERACTIONS):
+        return source
+    return None
 
 
 def _noting(catalogue: Catalogue, *notes: str) -> Catalogue:
@@ -111,7 +134,7 @@ def _main_table(path: str | Path, sheets: list[str]) -> tuple[str, Table]:
         return not set(keys).isdisjoint(_COMPONENT) and not set(keys).isdisjoint(_OPTION)
 
     for sheet in sheets or [""]:
-        if sheet not in (LISTINGS, EXCLUSIONS):
+        if sheet not in (LISTINGS, EXCLUSIONS, INTERACTIONS):
             with contextlib.suppress(NoHeaderError):
                 return sheet, read_table(path, is_header, sheet=sheet or None)
     raise ValueError(f"{path} is no catalogue: it needs a header with 'component', 'option' and the metrics")

@@ -9,7 +9,7 @@ from design_envs.condo.names import hint, label_key
 from design_envs.core.arrays import Floats, Ints
 from design_envs.tables import NoHeaderError, Table, is_error, is_summary, read_table
 
-EXCLUSION_HEADER = ("component", "option", "other_component", "other_option")
+PAIR_HEADER = ("component", "option", "other_component", "other_option")
 # Smoothing: as if this many more projects had been listed, whose options follow the prior.
 IMAGINED_PROJECTS = 1.0
 _NOT_KNOWN = ("", "n/a", "na", "-", "?", "unknown")
@@ -78,18 +78,29 @@ def listed_pairs(catalogue: Catalogue) -> tuple[Ints, Ints, Ints]:
 def read_exclusions(catalogue: Catalogue, path: str | Path, sheet: str | None) -> Ints:
     """Pairs of options, the earlier first. A component need only be named where an option's name recurs."""
     try:
-        table = read_table(path, lambda keys: len(_option_columns(keys)) == 2, sheet=sheet)
+        table = read_table(path, lambda keys: len(option_columns(keys)) == 2, sheet=sheet)
     except NoHeaderError:
         raise ValueError(
-            f"{path} holds no exclusions: they need the columns {', '.join(EXCLUSION_HEADER)}"
+            f"{path} holds no exclusions: they need the columns {', '.join(PAIR_HEADER)}"
         ) from None
-    options = _option_columns(list(table.keys))
+    return read_pairs(catalogue, table)
+
+
+def pair_columns(table: Table) -> tuple[list[int], list[int]]:
+    """The places of the two columns of options, and of their components' if there are any."""
+    options = option_columns(list(table.keys))
     components = [place for place, key in enumerate(table.keys) if "component" in key]
     if len(components) not in (0, 2):
         raise ValueError(f"{table.source} needs two columns of components, or none")
     # Columns pair up by what is left of their names, such as "other_" or "_b".
     options.sort(key=lambda place: table.keys[place].replace("option", ""))
     components.sort(key=lambda place: table.keys[place].replace("component", ""))
+    return options, components
+
+
+def read_pairs(catalogue: Catalogue, table: Table) -> Ints:
+    """The two options that each row names, the earlier first."""
+    options, components = pair_columns(table)
     sides = [_named_options(catalogue, table, options[side], components[side : side + 1]) for side in (0, 1)]
     pairs = np.sort(np.array(sides, dtype=np.int64).T, axis=1)
     if len(alike := np.flatnonzero(np.diff(catalogue.component_of[pairs]) == 0)):
@@ -98,7 +109,8 @@ def read_exclusions(catalogue: Catalogue, path: str | Path, sheet: str | None) -
     return pairs
 
 
-def _option_columns(keys: list[str]) -> list[int]:
+def option_columns(keys: list[str]) -> list[int]:
+    """The places in a header that name options."""
     return [
         place
         for place, key in enumerate(keys)
@@ -144,6 +156,6 @@ def _named_options(catalogue: Catalogue, table: Table, place: int, owner_column:
         if found[-1] == UNKNOWN:
             raise ValueError(
                 f"{table.where(row, place)}: several components have an option {name!r}; "
-                f"say which, in the columns {', '.join(EXCLUSION_HEADER)}"
+                f"say which, in the columns {', '.join(PAIR_HEADER)}"
             )
     return found

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from design_envs._support.files import together
 from design_envs.condo.catalogue import FAMILIARITY, UNKNOWN, Catalogue
-from design_envs.condo.reader import EXCLUSIONS, LISTINGS
-from design_envs.condo.relations import EXCLUSION_HEADER
+from design_envs.condo.reader import EXCLUSIONS, INTERACTIONS, LISTINGS
+from design_envs.condo.relations import PAIR_HEADER
 from design_envs.core.typed import typed
 from design_envs.tables import write_csv, write_workbook
 
@@ -19,19 +19,21 @@ def write_catalogue(catalogue: Catalogue, path: str | Path) -> list[Path]:
 
     Args:
         catalogue: The catalogue.
-        path: An .xlsx file, which gets three sheets, or NAME.csv. Beside that, NAME-listings.csv and
-            NAME-exclusions.csv are written if the catalogue has any.
+        path: An .xlsx file, which gets a sheet for each table, or NAME.csv. Beside that, NAME-listings.csv,
+            NAME-exclusions.csv and NAME-interactions.csv are written if the catalogue has any.
 
     Returns:
         The files written. If one exists already, none is written, and FileExistsError is raised.
     """
     target = Path(path)
     sheets = {"catalogue": _options(catalogue), LISTINGS: _listings(catalogue), EXCLUSIONS: _pairs(catalogue)}
+    if len(catalogue.interactions):
+        sheets[INTERACTIONS] = _interactions(catalogue)
     if target.suffix.lower() not in (".csv", ".xlsx"):
         raise ValueError(f"a catalogue is written as .csv or .xlsx, not as {target.name!r}")
     files = {target: sheets["catalogue"]}
     if target.suffix.lower() == ".csv":
-        for name in (LISTINGS, EXCLUSIONS):
+        for name in list(sheets)[1:]:
             if sheets[name][1]:
                 files[target.with_stem(f"{target.stem}-{name}")] = sheets[name]
     for file in files:
@@ -66,7 +68,14 @@ def _listings(catalogue: Catalogue) -> Sheet:
 
 def _pairs(catalogue: Catalogue) -> Sheet:
     pairs = catalogue.exclusions.tolist()
-    return EXCLUSION_HEADER, [[*_names(catalogue, one), *_names(catalogue, other)] for one, other in pairs]
+    return PAIR_HEADER, [[*_names(catalogue, one), *_names(catalogue, other)] for one, other in pairs]
+
+
+def _interactions(catalogue: Catalogue) -> Sheet:
+    rows = zip(catalogue.interactions.tolist(), catalogue.effects.tolist(), strict=True)
+    return (*PAIR_HEADER, *catalogue.metrics[: catalogue.effects.shape[1]]), [
+        [*_names(catalogue, one), *_names(catalogue, other), *effects] for (one, other), effects in rows
+    ]
 
 
 def _names(catalogue: Catalogue, option: int) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import gymnasium
 import pytest
 
 from browser import visit
@@ -19,7 +20,9 @@ ORACLES = ("backward-induction", "bayes", "scan", "front-oracle", "best-known-ro
 
 def test_the_baselines_cover_the_standard_suite_at_its_budgets():
     suite, shipped = load_suite("standard"), group(SHIPPED, "env", "agent")
-    assert {entry.env for entry in suite.entries} == set(env_ids())
+    assert {entry.env for entry in suite.entries} == {
+        env_id for env_id in env_ids() if "shifted" not in gymnasium.make(env_id).task.briefs
+    }
     if all(run.suite_version != suite.entries[0].suite_version for run in SHIPPED):
         pytest.skip("the suite has a new version: run benchmarks/ship_baselines.py")
     assert shipped.keys() == {

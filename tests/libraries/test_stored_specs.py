@@ -14,6 +14,7 @@ STORED_TASKS = {
     "CondoBrief-v0": "design_envs.condo.tasks.condo_brief:CondoBrief",
     "MOCondo-v0": "design_envs.condo.tasks.mo_condo:MOCondo",
     "CondoPaper-v0": "design_envs.condo.tasks.condo_paper:CondoPaper",
+    "CondoSynergy-v0": "design_envs.condo.tasks.condo_synergy:CondoSynergy",
     "FBS-v0": "design_envs.fbs.tasks.fbs:FBS",
     "FBSAssist-v0": "design_envs.fbs.tasks.fbs_assist:FBSAssist",
     "Shading-v0": "design_envs.shading.tasks.shading:Shading",

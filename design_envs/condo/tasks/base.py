@@ -36,6 +36,7 @@ class CatalogueTask(FiniteTask):
     exact_outcomes = 50_000_000
 
     def __init__(self, catalogue: Catalogue, moves: str, effort: float | None, horizon: int | None) -> None:
+        catalogue.require_additive(f"{type(self).__name__}-v0")
         self.catalogue, self.merits = catalogue, catalogue.merits()
         growth = max(len(catalogue.options) / _OPTIONS, 1)
         self.horizon = checks.horizon(math.ceil(_HORIZON * growth) if horizon is None else horizon)

@@ -58,6 +58,7 @@ def select(
         `select("house.csv", {"carbon": 2, "comfort": 1}, budget=70_000).designs[0].choices`
     """
     loaded = load_catalogue(catalogue, wanted=wanted_metrics(weights, budget, limits))
+    loaded.require_additive("select")
     top = checks.whole_number("top", top, most=MAX_TOP)
     seconds = checks.number("seconds", seconds, 0)
     shares, bounds = loaded.weight_vector(weights), _limits(loaded, budget, limits or {})

@@ -1,0 +1,31 @@
+"""The greedy rule, which is the zero of the gap on a challenge task."""
+
+from typing import Any
+
+import numpy as np
+
+from design_agents.agent import Env
+from design_agents.specialist import Specialist, task_of
+from design_envs.core.arrays import Array, Bools
+from design_envs.core.task import Task
+
+
+class Greedy(Specialist):
+    """Takes the allowed action that gains most at once, as the task's `greedy_scores(observations)` says."""
+
+    tasks = (Task,)
+    rule = stationary = True
+
+    @classmethod
+    def unsuited(cls, env: Env) -> str | None:
+        if not hasattr(task_of(env), "greedy_scores"):
+            return "it needs a task with greedy_scores, such as a challenge task"
+        return super().unsuited(env)
+
+    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
+        return best_allowed(self.task.greedy_scores(observations), masks)
+
+
+def best_allowed(scores: Array, masks: Bools | None) -> Array:
+    """In each row, the allowed action with the highest score."""
+    return np.asarray((scores if masks is None else np.where(masks, scores, -np.inf)).argmax(axis=1))
