@@ -18,6 +18,7 @@ _BEARING = re.compile(
     r"orient|azimuth|north_(?:axis|offset)|(?:rotation|bearing|heading|direction|facing|angle|^north)_?\d*$"
 )
 _COUNTED = re.compile(r"(\d+(?:\.\d+)?) ?('|[^\W\d]{2,}?)s?")
+_NAMES_COMPARED = 5000  # a category with so many levels would say nothing either
 _FULL_TURNS = {"": 360.0, "°": 360.0, "rad": 2 * np.pi, "radians": 2 * np.pi}
 
 
@@ -28,8 +29,8 @@ def is_label(table: Table, place: int) -> bool:
         return True
     if table.is_numeric(place) and not _IDENTIFIER.fullmatch(table.keys[place]):
         return False
-    cells = table.columns[place]
-    return all(len(set(some)) == len(some) for some in (cells[:100], cells))
+    cells = table.columns[place][:_NAMES_COMPARED]
+    return len(set(cells)) == len(cells)
 
 
 def read_column(table: Table, place: int, name: str, role: Role, coded: bool, notes: list[str]) -> Column:

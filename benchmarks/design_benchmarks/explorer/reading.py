@@ -276,9 +276,9 @@ def _first_of_each(population: Population) -> Ints:
     for column, factor in zip(columns, factors, strict=True):
         if column.role != "note":
             sums += factor * column.values
-    alike = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
     kept = np.ones(len(population), bool)
-    if len(alike):
+    if not (np.diff(np.sort(sums)) > 0).all():
+        alike = np.flatnonzero(pd.Series(sums).duplicated(keep=False))
         frame = pd.DataFrame({place: column.take(alike).cells() for place, column in enumerate(columns)})
         kept[alike] = ~frame.duplicated().to_numpy()
     return np.flatnonzero(kept)
