@@ -206,6 +206,23 @@ def test_the_cost_is_the_steps_and_the_resets_that_no_step_lies_next_to(seed):
     assert budget.spent == 9
 
 
+@pytest.mark.parametrize(
+    ("name", "env_id", "settings"),
+    [
+        ("q-learning", "FBSAssist-v0", {}),
+        ("sarsa", "Condo-v0", {}),
+        ("count-table", "FBSAssist-v0", {}),
+        ("ppo", "ShadingGA-v0", {"n_envs": 4, "n_steps": 16, "batch_size": 64}),
+        ("recurrent-ppo", "FBSAssist-v0", {"n_envs": 4, "n_steps": 16, "batch_size": 64}),
+        ("preference-ppo", "MOCondo-v0", {"n_envs": 4, "n_steps": 16, "batch_size": 64}),
+    ],
+)
+def test_our_learners_waste_no_reset_and_so_can_use_a_whole_budget(name, env_id, settings):
+    env = gymnasium.make(f"DesignEnvs/{env_id}")
+    with meter.using(budget := Budget(128, env, sealed=True)):
+        assert make_agent(name, env, **settings).learn(128).steps_taken == budget.spent == 128
+
+
 def test_an_agents_thread_spends_its_budget_while_it_is_being_scored():
     env, go = gymnasium.make("DesignEnvs/FBS-v0"), threading.Event()
     (actor := threading.Thread(target=lambda: go.wait() and env.reset())).start()

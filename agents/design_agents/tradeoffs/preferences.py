@@ -56,7 +56,7 @@ class PreferenceBatch(VecEnv):
         super().__init__(batch.num_envs, spaces.Box(-np.inf, np.inf, (size,)), batch.single_action_space)
 
     def reset(self) -> Array:
-        self.batch.reset(seed=self._seeds)
+        self.batch.episodes.seed(self._seeds)
         self._random = np.random.default_rng(self._seeds[0])
         self._reset_seeds()
         return self._restart(np.ones(self.num_envs, np.bool_))
