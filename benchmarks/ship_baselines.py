@@ -1,7 +1,8 @@
-"""Run the standard suite, and ship its results as the baselines.
+"""Run the standard or the challenge suite, and ship its results as the baselines.
 
     python benchmarks/ship_baselines.py results/standard --jobs 2
     python benchmarks/ship_baselines.py results/standard --env ShadedRoom-v0 --again
+    python benchmarks/ship_baselines.py results/challenge --suite challenge --seeds 3
 
 It runs each pair of a task and an agent whose shipped runs are missing, or are of another version of the
 suite, revision of the task or budget. The baselines are written after each task, so the same command resumes.
@@ -15,7 +16,7 @@ from design_benchmarks.harness.bench import check_workers, complete
 from design_benchmarks.harness.folder import RunStore
 from design_benchmarks.harness.listing import list_runs
 from design_benchmarks.harness.results import BASELINES, Result, Run, read_results, write_results
-from design_benchmarks.harness.suites import full_id, load_suite, short_id
+from design_benchmarks.harness.suites import SHIPPED_SUITES, choose_suite, full_id, shipped_entries, short_id
 from design_benchmarks.harness.worker import TIMEOUT
 
 
@@ -28,14 +29,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("out", type=Path, help="the folder that keeps the runs")
+    parser.add_argument("--suite", choices=SHIPPED_SUITES, default="standard")
+    parser.add_argument("--seeds", type=int, help="only the first so many; a later command can add the rest")
     parser.add_argument("--env", action="append", default=[], help="only this ID; repeatable")
     parser.add_argument("--agent", action="append", default=[], help="only this agent; repeatable")
     parser.add_argument("--again", action="store_true", help="also those whose shipped runs seem current")
     parser.add_argument("--jobs", type=int, default=1)
     given = parser.parse_args()
 
-    suite, envs = load_suite("standard"), set(map(full_id, given.env))
-    pairs = {(entry.label, player.name) for entry in suite.entries for player in entry.agents}
+    suite, envs = choose_suite(given.suite, seeds=given.seeds), set(map(full_id, given.env))
+    pairs = {(entry.label, player.name) for entry in shipped_entries() for player in entry.agents}
     for entry in (entry for entry in suite.entries if not envs or entry.env in envs):
         runs, skipped = list_runs(dataclasses.replace(suite, entries=[entry]))
         if skipped:

@@ -47,13 +47,19 @@ class DeepAgent(Agent):
 
     `learning_rate`, `clip_range` and `ent_coef` may be `[first, last]`, which change linearly over a call
     of `learn`. In `policy_kwargs`, `activation_fn` is `"tanh"` or `"relu"`. The policy is `MultiInputPolicy`
-    for Dict and Tuple observations, `CnnPolicy` for an image, and otherwise `MlpPolicy`.
+    for Dict and Tuple observations, `CnnPolicy` for an image, and otherwise `MlpPolicy`. With
+    `scale_integers`, each integer `Box` of a Dict, such as a graph's node numbers, is divided by its bound.
     """
 
     algorithm: ClassVar[Any]
     network: ClassVar[str] = "Policy"
     stationary = True
-    defaults: ClassVar[dict[str, Any]] = {"n_envs": 1, "normalize_rewards": False, "threads": 1}
+    defaults: ClassVar[dict[str, Any]] = {
+        "n_envs": 1,
+        "normalize_rewards": False,
+        "scale_integers": False,
+        "threads": 1,
+    }
     search_space: ClassVar[dict[str, Any]] = _ANY_SEARCH
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
@@ -145,6 +151,8 @@ class DeepAgent(Agent):
         if "activation_fn" in (network := keywords.get("policy_kwargs") or {}):
             name = checks.one_of("activation_fn", network["activation_fn"], _ACTIVATIONS)
             network["activation_fn"] = _ACTIVATIONS[name]
+        if checks.flag("scale_integers", self.settings["scale_integers"]) and self._network == "MultiInput":
+            keywords["policy_kwargs"] = network | {"features_extractor_class": _ScaledFeatures}
         return keywords
 
     @contextlib.contextmanager
@@ -211,7 +219,7 @@ class RecurrentPPO(DeepAgent):
         keywords = super()._keywords()
         if extractor := {"Mlp": _FlatFeatures, "MultiInput": _CombinedFeatures}.get(self._network):
             network = keywords.get("policy_kwargs") or {}
-            keywords["policy_kwargs"] = network | {"features_extractor_class": extractor}
+            keywords["policy_kwargs"] = {"features_extractor_class": extractor} | network
         return keywords
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
@@ -262,6 +270,22 @@ class _CombinedFeatures(CombinedExtractor):
     @property
     def features_dim(self) -> int:
         return int(super().features_dim)
+
+
+class _ScaledFeatures(_CombinedFeatures):
+    """Raw integers in the hundreds would drown the other inputs."""
+
+    def __init__(self, observation_space: spaces.Dict) -> None:
+        super().__init__(observation_space)
+        self._bounds = {
+            key: max(float(part.high.max()), 1.0)
+            for key, part in observation_space.items()
+            if isinstance(part, spaces.Box) and part.high.dtype.kind == "i"
+        }
+
+    def forward(self, observations: dict[str, torch.Tensor]) -> torch.Tensor:
+        scaled = {key: observations[key] / bound for key, bound in self._bounds.items()}
+        return super().forward(observations | scaled)
 
 
 class _Watcher(BaseCallback):

@@ -43,6 +43,11 @@ AGENTS = {
     "sac": Entry("deep:SAC", "Stable-Baselines3 SAC, for continuous actions", _SB3),
     "maskable-ppo": Entry("deep:MaskablePPO", "PPO that takes allowed actions alone", _SB3),
     "recurrent-ppo": Entry("deep:RecurrentPPO", "PPO with an LSTM for memory", _SB3),
+    "structured": Entry(
+        "structured:StructuredLearner",
+        "REINFORCE on a network for a challenge task's set, graph or grid",
+        ("torch", "torch"),
+    ),
     "preference-ppo": Entry(
         "tradeoffs.preference_ppo:PreferencePPO",
         "MaskablePPO that is told a preference among the objectives",

@@ -13,8 +13,8 @@ from gymnasium import spaces
 
 from design_agents import AGENTS
 from design_benchmarks.harness.results import BASELINES, Result, read_results
-from design_benchmarks.harness.suites import load_suite, short_id
-from design_benchmarks.reports.boards import group
+from design_benchmarks.harness.suites import shipped_entries, short_id
+from design_benchmarks.reports.boards import group, is_from_greedy
 from design_envs._support.imports import load_object
 from design_envs.core.finite import FiniteTask
 from design_envs.core.task import Task
@@ -119,17 +119,19 @@ def _defaults(task: Task) -> str:
 
 
 def _baselines(name: str) -> Iterator[str]:
-    suite = load_suite("standard")
-    for env in (entry.label for entry in suite.entries if short_id(entry.env) == name):
+    for env in (entry.label for entry in shipped_entries() if short_id(entry.env) == name):
         if env not in _shipped():
             continue
         first, agents = _shipped()[env][0], group(_shipped()[env], "agent")
         ranked = sorted(agents.values(), key=lambda runs: -fmean(run.score for run in runs))
         rows = [_row(runs) for runs in ranked if runs[0].agent != "random"]
+        zero, floor = "Random play's", first.random_return
+        if is_from_greedy(first):
+            zero, floor = "The greedy rule's", first.greedy_return
         measure = "hypervolume" if name.startswith("MO") else "return"
         yield (
-            f"**`{short_id(env)}`**: {suite.seeds} seeds, and a budget of {first.budget:,} steps. "
-            f"Random play's {measure} is {_figure(first.random_return)}, "
+            f"**`{short_id(env)}`**: {len(ranked[0])} seeds, and a budget of {first.budget:,} steps. "
+            f"{zero} {measure} is {_figure(floor)}, "
             f"and the optimum ({first.optimum}) is {_figure(first.optimal_return)}.\n\n"
             f"{table(['Agent', 'Score', 'What it is'], rows)}\n\n"
         )

@@ -10,6 +10,7 @@ from design_agents.random_play import RandomPlay
 from design_agents.simulator import deciding_in
 from design_envs.core.arrays import Array, Bools, Floats, Ints
 from design_envs.core.host import TaskHost
+from design_envs.core.task import Task
 from design_envs.core.vector import DesignVectorEnv
 
 # Far from the seeds that agents are given or derive.
@@ -47,8 +48,21 @@ def optimal_returns(env: TaskHost, count: int, briefs: str | Sequence[int]) -> F
     return env.task.optimal_returns(batch.episodes)
 
 
+def is_challenge(task: Task) -> bool:
+    """Whether it names a greedy rule, from which its scores are then counted."""
+    return hasattr(task, "greedy_scores")
+
+
 def _start(batch: DesignVectorEnv, briefs: str | Sequence[int]) -> tuple[Any, dict[str, Any]]:
-    return batch.reset(seed=FIRST_SEED + (_SEED_OFFSETS.get(briefs, 0) if isinstance(briefs, str) else 0))
+    started = batch.reset(seed=FIRST_SEED + (_SEED_OFFSETS.get(briefs, 0) if isinstance(briefs, str) else 0))
+    if not is_challenge(batch.task):
+        return started
+    # It has few episodes for each instance, so random draws would repeat some instances and miss others.
+    dealt = batch.episodes.brief_pool[: batch.num_envs]
+    turns = np.arange(batch.num_envs) % len(dealt)
+    for turn, brief in enumerate(dealt):
+        observations, masks = batch.episodes.start(turns == turn, np.array([brief]))
+    return batch.pack(observations, masks), {"action_mask": masks}
 
 
 def play_out(

@@ -93,7 +93,7 @@ class Result:
     note: str = ""
 
     scoring_seconds: float = 0.0  # of the final score
-    curve: list[list[float]] = field(default_factory=list)  # steps, seconds, score on training briefs
+    curve: list[list[float]] = field(default_factory=list)  # steps, seconds, rough score
     search_curve: list[list[float]] = field(default_factory=list)  # evaluations, mean best so far
     design: dict[str, Any] = field(default_factory=dict)  # at the end of the first test episode
     picture: str = ""  # of that design, for seed 0: WebP in base 64
@@ -116,6 +116,8 @@ class Result:
     feasible: float = math.nan  # the share of test episodes that ended within every limit
     brief_scores: dict[str, float] = field(default_factory=dict)  # by the test brief's number
     brief_feasible: dict[str, float] = field(default_factory=dict)
+    greedy_return: float = math.nan  # which scores 0 on a challenge task, in place of `random_return`
+    shifted_score: float = math.nan  # on the task's briefs from outside the training range
     picture_return: float = math.nan  # of the pictured episode
     policy: str = ""  # the file of the trained agent, from the benchmark's folder
     policy_content: str = ""  # that file in base 64, on its way from the worker

@@ -27,7 +27,7 @@ from design_benchmarks.harness import sources
 from design_benchmarks.harness.acting import metered
 from design_benchmarks.harness.budget import Budget, SealedError
 from design_benchmarks.harness.curve import Curve
-from design_benchmarks.harness.episodes import play_episodes
+from design_benchmarks.harness.episodes import is_challenge, play_episodes
 from design_benchmarks.harness.inputs import Inputs, loaded_libraries
 from design_benchmarks.harness.results import Result, Run
 from design_benchmarks.harness.scoring import Score, Scorer
@@ -81,7 +81,7 @@ def _one_process() -> Iterator[None]:
 
 
 def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callable[[Progress], None]) -> None:
-    truth, final, rough = _scorers(json.dumps(run.arguments), run.files_digest, run.split)
+    truth, final, rough, shifted = _scorers(json.dumps(run.arguments), run.files_digest, run.split)
     result.task_inputs |= inputs.states
     env, seed = DesignEnv(**truth.arguments()), run_seed(run)
     env.spec = EnvSpec(run.env_id, kwargs=run.arguments, **REGISTRATION)
@@ -113,6 +113,8 @@ def _train_and_score(run: Run, result: Result, inputs: Inputs, on_loaded: Callab
         with budget.aside():
             began = time.perf_counter()
             _note_score(final.score(held(agent)), result)
+            if shifted:
+                result.shifted_score = shifted.score(held(agent)).score
             result.scoring_seconds = time.perf_counter() - began
             if truth.task.reward_space is not None:
                 result.evaluation = "hypervolume"
@@ -136,7 +138,9 @@ def _load(location: str, budget: Budget) -> type[Agent]:
 
 
 @functools.lru_cache(maxsize=1)
-def _scorers(arguments: str, files_digest: str, split: str) -> tuple[DesignEnv, AnyScorer, AnyScorer]:
+def _scorers(
+    arguments: str, files_digest: str, split: str
+) -> tuple[DesignEnv, AnyScorer, AnyScorer, AnyScorer | None]:
     """Runs on one task follow each other, so they share its model, its optimum and its random return."""
     env = DesignEnv(**json.loads(arguments))
     seal_methods(type(env.task))
@@ -147,7 +151,11 @@ def _scorers(arguments: str, files_digest: str, split: str) -> tuple[DesignEnv, 
         scored = list(train[kept:])
         env = DesignEnv(**env.arguments(briefs=list(train[: max(kept, 1)])))
     kind = Scorer if env.task.reward_space is None else TradeoffScorer
-    return env, kind(env, scored), kind(env, env.arguments()["briefs"], rough=True)
+    # A challenge task never repeats a training instance, and its optimum may be known on held-out ones alone.
+    held_out = is_challenge(env.task) and "validation" in env.task.briefs
+    rough = kind(env, "validation" if held_out else env.arguments()["briefs"], rough=True)
+    shifted = kind(env, "shifted") if split == "test" and "shifted" in env.task.briefs else None
+    return env, kind(env, scored), rough, shifted
 
 
 def _seed_everything(env: DesignEnv, seed: int) -> None:
@@ -164,7 +172,7 @@ def _seed_everything(env: DesignEnv, seed: int) -> None:
 def _note_score(score: Score, result: Result) -> None:
     result.score, result.mean_return, result.random_return, result.optimal_return = score[:4]
     result.evaluation, result.score_error = "exact" if score.exact else "episodes", score.error
-    result.feasible = score.feasible
+    result.feasible, result.greedy_return = score.feasible, score.greedy_return
     result.brief_scores = {str(brief): round(value, 4) for brief, value in score.brief_scores.items()}
     result.brief_feasible = {str(brief): round(value, 4) for brief, value in score.brief_feasible.items()}
     places = np.unique(np.geomspace(1, max(len(score.return_by_step), 1), 40).round().astype(int))

@@ -1,4 +1,4 @@
-"""Score a policy: 0 is uniform random play with masks ignored, and 1 is the optimum."""
+"""Score a policy: 1 is the optimum, and 0 is uniform random play or, on a challenge task, the greedy rule."""
 
 import contextlib
 import functools
@@ -11,8 +11,9 @@ import numpy as np
 
 from design_agents.agent import Agent, Env
 from design_agents.random_play import RandomPlay
+from design_agents.rules.greedy import Greedy
 from design_agents.wrappers import unchanged
-from design_benchmarks.harness.episodes import Played, optimal_returns, play_episodes
+from design_benchmarks.harness.episodes import Played, is_challenge, optimal_returns, play_episodes
 from design_benchmarks.harness.policies import FunctionPolicy, Stationary, Witness, has_own_table
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.core.bellman import policy_return
@@ -27,7 +28,8 @@ class Score(NamedTuple):
     """A policy's score, and the returns behind it.
 
     Attributes:
-        score: 0 for random play and 1 for the optimum. It is not clipped, and is NaN without an optimum.
+        score: 0 for random play, or for the greedy rule on a challenge task, and 1 for the optimum. It is
+            not clipped, and is NaN without an optimum.
         mean_return: The policy's mean undiscounted return.
         random_return: That of uniform random play.
         optimal_return: That of the optimum.
@@ -37,6 +39,7 @@ class Score(NamedTuple):
         brief_scores: The score on each brief, where there are several.
         feasible: The share of episodes that ended within every limit. It is NaN in a task without limits.
         brief_feasible: That share on each brief.
+        greedy_return: On a challenge task, the mean return of the greedy rule. Otherwise NaN.
     """
 
     score: float
@@ -49,6 +52,7 @@ class Score(NamedTuple):
     brief_scores: Mapping[int, float] = MappingProxyType({})
     feasible: float = math.nan
     brief_feasible: Mapping[int, float] = MappingProxyType({})
+    greedy_return: float = math.nan
 
 
 def score_between(
@@ -93,7 +97,8 @@ class Scorer:
         self._episodes = math.ceil(env.task.test_episodes / (10 if rough else 1))
         self._exact_briefs = env.task.briefs[briefs] if isinstance(briefs, str) else briefs
         finite = isinstance(env.task, FiniteTask) and env.task.optimum_kind == "exact"
-        self._finite = finite and not (rough and len(self._exact_briefs) > 1)
+        self._challenge = is_challenge(env.task)
+        self._finite = finite and not self._challenge and not (rough and len(self._exact_briefs) > 1)
         self._may_be_exact = self._finite and len(self._exact_briefs) <= _MOST_MODELS
 
     def score(self, agent: Agent) -> Score:
@@ -111,6 +116,8 @@ class Scorer:
             with contextlib.nullcontext() if agent.stationary else contextlib.suppress(Exception):
                 score = self._exact_score(Stationary(agent))
         score = score or score_between(played.returns, *self._episode_references, False, played.briefs)
+        if self._challenge:
+            score = score._replace(greedy_return=score.random_return, random_return=self._random_return)
         if self._env.task.searches:
             score = score._replace(return_by_step=played.return_by_step.tolist())
         if (violations := self._env.task.infos(played.final_states).get("violation")) is None:
@@ -157,8 +164,16 @@ class Scorer:
 
     @functools.cached_property
     def _episode_references(self) -> tuple[Floats, Floats]:
-        floors = self._play(RandomPlay(self._env)).returns
+        if self._challenge:
+            plain = DesignEnv(**self._env.arguments(observation="default", mask_key=None))
+            floors = play_episodes(plain, Greedy(plain), self._episodes, self._briefs).returns
+        else:
+            floors = self._play(RandomPlay(self._env)).returns
         return floors, optimal_returns(self._env, self._episodes, self._briefs)
+
+    @functools.cached_property
+    def _random_return(self) -> float:
+        return float(self._play(RandomPlay(self._env)).returns.mean())
 
 
 def scored_briefs(env: Env) -> str | Sequence[int]:
@@ -180,7 +195,8 @@ def score_policy(env: Env, policy: Callable[..., Any]) -> Score:
             third argument, `starts`, which is true in each row where an episode has just begun.
 
     Returns:
-        The score, which is 0 for random play and 1 for the optimum, and the returns behind it.
+        The score, and the returns behind it. It is 1 for the optimum, and 0 for random play or, on a
+        challenge task, for the greedy rule.
 
     Examples:
         >>> score = score_policy(env, make_agent("value-iteration", env).learn().predict)

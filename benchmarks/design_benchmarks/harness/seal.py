@@ -15,7 +15,7 @@ _ANSWERS = {"model", "optimal_return", "optimal_returns", "pareto_front"}
 # Of our own tasks' methods, these alone give nothing away. Any other, such as a new task's, is sealed.
 _HARMLESS = {
     *("describe", "text", "picture", "info", "infos", "describe_action", "action_from", "close", "shortened"),
-    *("brief", "states", "read", "action_of", "outcome_of", "check_finite"),
+    *("brief", "states", "read", "action_of", "outcome_of", "check_finite", "greedy_scores"),
 }
 
 

@@ -19,6 +19,7 @@ from design_envs.core.typed import check_type
 from design_envs.registry import NAMESPACE, env_ids
 
 MAX_SEEDS = 1000
+SHIPPED_SUITES = ("standard", "challenge")
 _GYMNASIUMS_OPTIONS = {"render_mode": str | None, "disable_env_checker": bool | None}
 _OURS = Path(__file__).parents[1] / "suites"
 
@@ -92,6 +93,11 @@ def load_suite(name: str | Path) -> Suite:
         raise ValueError(f"{path}: {error}") from error
 
 
+def shipped_entries() -> list[Entry]:
+    """Those of the suites whose runs we ship. Between them they hold every ID."""
+    return [entry for name in SHIPPED_SUITES for entry in load_suite(name).entries]
+
+
 def choose_suite(
     name: str | Path | None = None,
     envs: Sequence[str] = (),
@@ -101,8 +107,8 @@ def choose_suite(
 ) -> Suite:
     """A suite (by default the quick one), with `envs`, `agents` and `seeds` in place of its own.
 
-    An environment that the suite lacks is run as in the standard suite. `settings` go to each of `agents`,
-    and become part of its name.
+    An environment that the suite lacks is run as in the standard or the challenge suite. `settings` go to
+    each of `agents`, and become part of its name.
     """
     if settings and not agents:
         raise ValueError("say with --agent which agent takes the settings")
@@ -162,7 +168,7 @@ def _seeds(count: Any) -> int:
 def _entries_for(env: str, suite: Suite) -> list[Entry]:
     if own := [entry for entry in suite.entries if entry.env == env]:
         return own
-    standard = [entry for entry in load_suite("standard").entries if entry.env == env]
+    standard = [entry for entry in shipped_entries() if entry.env == env]
     standard = [entry for entry in standard if entry.label == env] or standard
     return standard or [
         Entry(env, [Player(name, name) for name in ("random", "ppo")], folder=str(Path.cwd()))

@@ -24,6 +24,18 @@ def is_learner(result: Result) -> bool:
     return not (result.reads_model or result.rule or result.agent == "random")
 
 
+def is_from_greedy(result: Result) -> bool:
+    """Whether the greedy rule scores 0, and not random play."""
+    return math.isfinite(result.greedy_return)
+
+
+def _random_score(run: Result) -> float:
+    """What a run that learnt nothing would score."""
+    if not is_from_greedy(run):
+        return 0.0
+    return min((run.random_return - run.greedy_return) / (run.optimal_return - run.greedy_return), 0.0)
+
+
 @dataclass(frozen=True)
 class Board:
     """Agents that all ran the same tasks."""
@@ -49,9 +61,8 @@ class ScoreBook:
         scores = np.array([[run.score for run in row] for row in rows])
         errors = np.array([[run.score_error for run in row] for row in rows])
         trained = any(is_learner(run) or run.steps for run in rows[0])
-        return Sample(
-            scores, errors, constant=not trained and len(rows) > 1 and not np.ptp(scores, axis=0).any()
-        )
+        constant = not trained and len(rows) > 1 and not np.ptp(scores, axis=0).any()
+        return Sample(scores, errors, constant=constant, scale=(min(map(_random_score, rows[0])), 1.0))
 
     def ranked(self, agents: Iterable[str], tasks: Collection[str]) -> list[str]:
         """By interquartile mean, the best first."""

@@ -17,6 +17,7 @@ from design_envs._support.files import together
 from design_envs.tables import write_csv
 
 _FIELDS = [*SCORE_COLUMNS, "score_error", "feasible", "allowance", "revision", "suite", "suite_version"]
+_FIELDS += ["greedy_return", "shifted_score"]
 
 
 def blocks(results: Sequence[Result], baselines: Sequence[Result], skipped: Sequence[Skip]) -> list[Block]:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from design_benchmarks.harness.results import Result
 from design_benchmarks.page import Panels, figure, label
-from design_benchmarks.reports.boards import Board, group
+from design_benchmarks.reports.boards import Board, group, is_from_greedy
 from design_benchmarks.reports.curves import band
 from design_benchmarks.reports.standings import Standings
 from design_benchmarks.reports.statistics import interquartile_mean, performance_profile
@@ -55,7 +55,8 @@ def task_plots(standings: Standings, env: str) -> Iterator[go.Figure]:
 
     if len(learners := standings.learners(env)) > 1:
         yield _final_scores(standings, env, learners)
-    title = "Learning on the training briefs"
+    held_out = any(map(is_from_greedy, standings.by_task[env]))
+    title = f"Learning on the {'validation' if held_out else 'training'} briefs"
     yield from curves(
         title, "Steps", "Score", lambda run: [(n, s) for n, _, s in run.curve], rangemode="tozero"
     )

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from design_agents.table import AGENTS
-from design_benchmarks.blocks import Featured
+from design_benchmarks.blocks import Featured, listed
 from design_benchmarks.harness.results import Result
 from design_benchmarks.harness.suites import short_id
 from design_benchmarks.page import COLOURS
-from design_benchmarks.reports.boards import ScoreBook, group, is_learner
+from design_benchmarks.reports.boards import ScoreBook, group, is_from_greedy, is_learner
 from design_benchmarks.reports.statistics import SIGNIFICANCE, Estimate, p_value, probability_of_improvement
 from design_envs.core.canvas import HIGHLIGHT
 
@@ -73,7 +73,16 @@ class Standings:
     def legend(self) -> str:
         names = [*map(self.name, self.by_agent), *self.task_names.values()]
         marks = [meaning for mark, meaning in _LEGEND.items() if any(mark in name for name in names)]
-        return " ".join(["A score of 0 is uniform random play, and 1 is the optimum.", *marks])
+        challenges = [env for env, runs in self.by_task.items() if any(map(is_from_greedy, runs))]
+        scale = "A score of 0 is uniform random play, and 1 is the optimum."
+        if challenges:
+            gap = "the gap closed, from the greedy rule (0) to the optimum (1)"
+            some = f"{scale} But on {listed(map(self.task_names.__getitem__, challenges), 20)}, it is {gap}."
+            scale = f"A score is {gap}." if len(challenges) == len(self.by_task) else some
+            marks.append("Shifted is the score on instances from outside the training range.")
+            if all(run.optimum != "estimate" for run in self.results):
+                marks.append("A task without a mark has an exact optimum.")
+        return " ".join([scale, *marks])
 
     def learners(self, env: str) -> list[str]:
         """Those with a score on a task, the best mean first."""
