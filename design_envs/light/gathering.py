@@ -209,7 +209,7 @@ def _ruler(scene: Scene, grids: Grids, face: int, axis: int) -> Ruler:
 def _measure(ruler: Ruler, point: np.float32) -> tuple[np.float32, np.bool_]:
     """What a point's place along one axis adds to its patch's number, and whether the glass spans it."""
     low, (per_metre, last_step, stride), (glass_low, glass_high) = ruler
-    steps = np.trunc(min((point - low) * per_metre, last_step))
+    steps = np.trunc(min(max((point - low) * per_metre, np.float32(0)), last_step))
     return steps * stride, (point >= glass_low) & (point <= glass_high)
 
 

@@ -69,7 +69,7 @@ def _graded(face: Face, room: Shoebox) -> list[Face]:
         if np.count_nonzero(near[1] - near[0] > 0.1) == 2:
             inner = Rectangle(*map(tuple, near.tolist()))
             parts, rest = parts + rest.less(inner), inner
-    return [face._replace(rectangle=part) for part in (*parts, rest) if part.area > 0.01]
+    return [face._replace(rectangle=part) for part in (*parts, rest)]
 
 
 def _from_outside(face: Face, room: Shoebox) -> Face:

@@ -14,6 +14,7 @@ Point = tuple[float, float, float]
 
 # Rays are traced in single precision, whose steps must stay well below the overlap that seals a corner.
 MAX_COORDINATE = 1000.0
+SLIVER = 1e-4  # narrower than that overlap
 
 
 class Rectangle(NamedTuple):
@@ -38,12 +39,12 @@ class Rectangle(NamedTuple):
         return math.prod(high - low for low, high in zip(*self, strict=True) if high != low)
 
     def less(self, hole: "Rectangle | None") -> list["Rectangle"]:
-        """Up to four rectangles that cover what lies around a hole in this one."""
+        """Up to four rectangles that cover what lies around a hole in this one, but for any sliver."""
         if hole is None:
             return [self]
         rest, strips = [list(self.low), list(self.high)], []
         for axis, end in itertools.product(range(3), range(2)):
-            if rest[end][axis] != hole[end][axis]:
+            if abs(rest[end][axis] - hole[end][axis]) > SLIVER:
                 strip = [rest[0].copy(), rest[1].copy()]
                 strip[1 - end][axis] = rest[end][axis] = hole[end][axis]
                 strips.append(Rectangle(*((x, y, z) for x, y, z in strip)))

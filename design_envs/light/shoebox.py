@@ -19,7 +19,7 @@ MAX_HEIGHT = 20.0
 MAX_ELEVATION = 400.0
 MAX_WINDOWS = 40
 MAX_NEIGHBOURS = 50
-THINNEST = 1e-3  # a shade or a strip of wall that is thinner than this is left out
+THINNEST = 1e-3  # a shade that is thinner than this is left out
 
 Span = tuple[float, float]
 
@@ -194,7 +194,7 @@ class Shoebox:
         ):
             axis = whole.axis
             hole = next((part for part in own if part.low[axis] == part.high[axis] == whole.low[axis]), None)
-            yield from ((part, outward) for part in whole.less(hole) if part.area > THINNEST)
+            yield from ((part, outward) for part in whole.less(hole))
 
     def _check_windows(self) -> None:
         for window in self.windows:

@@ -116,3 +116,15 @@ def test_the_rooms_building_closes_around_it():
 def test_a_sensor_outside_the_room_is_refused(sky):
     with pytest.raises(ValueError, match="is not inside the room"):
         yearly_daylight(ROOM, sky, [[0, 0, 0.8]])  # the floor is 3 m up
+
+
+def test_any_room_gives_a_year(sky):
+    random = np.random.default_rng(0)
+    for _ in range(15):
+        width, depth, height = random.uniform(1.5, [12, 12, 5]).round(1).tolist()
+        gap, beyond, above, up = random.choice([0, 1e-5, 0.1, 0.7, 30], 4).tolist()
+        window = Window("south", width * random.choice([0.3, 1]), height - 0.3, 0.3, fins=gap / 10, louvres=2)
+        beside = Neighbour((width / 2 + gap, 90), (-60, 60), 50)
+        place = {"elevation": up, "building_beyond": beyond, "building_above": above, "neighbours": [beside]}
+        year = yearly_daylight(Shoebox(width, depth, height, [window], ["south"], **place), sky)
+        assert year.udi > 0 and 0 <= year.electric_light.min() <= year.electric_light.max() <= 1
