@@ -19,7 +19,10 @@ OUR_FOLDERS = [
 ]
 _NOT_THE_USERS = tuple(
     os.path.realpath(folder) + os.sep
-    for folder in (*map(str, OUR_FOLDERS), *map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")))
+    for folder in (
+        *map(str, OUR_FOLDERS),
+        *map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib")),
+    )
 )
 
 

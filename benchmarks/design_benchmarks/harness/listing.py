@@ -36,6 +36,7 @@ def list_runs(
                     skipped.append(Skip(entry.label, player.name, reason))
                 else:
                     of_agent = _agent_fields(player, of_task["arguments"], vouched_for)
+                    _check_settings(player)
                     runs += [Run(seed=seed, **of_task, **of_agent) for seed in range(suite.seeds)]
     return runs, skipped
 
@@ -45,6 +46,16 @@ def require_runs(runs: Sequence[Run], skipped: Sequence[Skip]) -> None:
     if not runs:
         first = skipped[0]
         raise ValueError(f"nothing can run: {first.agent} on {short_id(first.env)}: {first.reason}")
+
+
+def _check_settings(player: Player) -> None:
+    """Before any run, where the names are known: a user's class may take any keyword."""
+    if ":" not in player.agent:
+        known = sorted(agent_class(player.agent).setting_names())
+        if unknown := sorted(player.settings.keys() - set(known)):
+            raise ValueError(
+                f"{player.agent} has no setting {unknown[0]!r}; it has {', '.join(known) or 'none'}"
+            )
 
 
 def _task_fields(entry: Entry, env: DesignEnv, steps: int | None) -> dict[str, Any]:

@@ -113,6 +113,7 @@ def tune(
 
     first = runs_of({})
     space = _space(agent, search, fixed)
+    runs_of(dict.fromkeys(space, 0))  # which refuses a misspelt name before any trial
     job = Job("tune", agent, [(run.env, run.budget) for run in first], fixed, space)
     job.claim(table := out / "trials.csv")
 
