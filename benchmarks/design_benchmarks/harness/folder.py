@@ -99,17 +99,17 @@ def read_folder(folder: Path, strict: bool = True) -> Stored:
         raise ValueError(f"{folder} holds no benchmark's runs")
 
     tasks: dict[str, dict[str, str]] = {}
-    latest: dict[tuple[str, str], Result] = {}
+    latest: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}  # an agent's variant, and all that it read
     kept: dict[tuple[str, str, int], Result] = {}
     outdated: dict[str, int] = {}
     for result in sorted(found, key=lambda result: -result.ended_at):
         task = tasks.setdefault(result.env, {})
-        if conflict(task, result.task_inputs) or _differ(
-            latest.setdefault((result.env, result.agent), result), result
-        ):
+        variant, inputs = latest.setdefault((result.env, result.agent), (result.variant, {}))
+        if conflict(task, result.task_inputs) or result.variant != variant or conflict(inputs, result.inputs):
             outdated[result.agent] = outdated.get(result.agent, 0) + 1
         else:
             task |= result.task_inputs
+            inputs |= result.inputs
             kept.setdefault((result.env, result.agent, result.seed), result)
     if outdated:
         counts = ", ".join(f"{count} of {agent}" for agent, count in sorted(outdated.items()))
