@@ -106,7 +106,14 @@ class Shoebox:
         return [window for window in self.windows if window.side == side]
 
     def opaque_area(self, surface: str) -> float:
-        """The area of one of `SURFACES` less its windows, in m²."""
+        """Measure a wall, the roof or the floor.
+
+        Args:
+            surface: One of the four sides, "roof" or "floor".
+
+        Returns:
+            Its area less its windows, in m².
+        """
         gross = self.wall_length(surface) * self.height if surface in SIDES else self.floor_area
         return gross - sum(window.area for window in self.windows_in(surface))
 

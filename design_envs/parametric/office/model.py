@@ -88,7 +88,14 @@ class Office:
         self.constructions = Constructions.with_u_values(given.wall_u_value, given.roof_u_value)
 
     def shoebox(self, design: Mapping[str, Any]) -> Shoebox:
-        """The room of a design, for `design_envs.light` and `design_envs.heat`."""
+        """Build the room of a design.
+
+        Args:
+            design: A value for each of `parameters`.
+
+        Returns:
+            The room, as `design_envs.light` and `design_envs.heat` take it.
+        """
         if not isinstance(design, Mapping) or design.keys() != self.parameters.keys():
             raise ValueError(f"a design is a dict of {', '.join(self.parameters)}, not {design!r:.200}")
         for name, parameter in self.parameters.items():
@@ -97,7 +104,14 @@ class Office:
         return dataclasses.replace(self._empty, windows=windows, glass=self._glasses[design["glass"]][0])
 
     def daylight(self, design: Mapping[str, Any]) -> YearlyDaylight:
-        """A design's year of daylight, with its values at each sensor."""
+        """Simulate a design's year of daylight.
+
+        Args:
+            design: A value for each of `parameters`.
+
+        Returns:
+            sDA, ASE and UDI, their values at each sensor, and the hourly electric light.
+        """
         return yearly_daylight(self.shoebox(design), self.sky, setpoint=self.description.use.lighting_lux)
 
     def evaluate(self, **design: Any) -> dict[str, float]:
