@@ -55,6 +55,8 @@ VARIANTS: list[tuple[str, dict[str, Any], int]] = [
     ("FBS-v0", {"cohort": "parking", "scheme": "seven"}, 2_000_000),
     ("FBSAssist-v0", {}, 2_000_000),
     ("FBSAssist-v0", {"cohort": "home"}, 2_000_000),
+    ("FBSDesign-v0", {}, 1_000_000),
+    ("FBSDesign-v0", {"level": "large", "briefs": "shifted"}, 200_000),
     ("Shading-v0", {}, 2_000_000),
     ("Shading-v0", {"briefs": "test", "mask_key": "mask"}, 1_000_000),
     ("MOShading-v0", {}, 2_000_000),

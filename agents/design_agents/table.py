@@ -71,6 +71,13 @@ AGENTS = {
     "synergy-beam": Entry("oracles.synergy:SynergyBeam", "Beam search on CondoSynergy-v0"),
     "bayes": Entry("oracles.fbs:Bayes", "The optimal policy of FBSAssist-v0", optimal=True),
     "memoryless": Entry("oracles.fbs:Memoryless", "The best policy without memory on FBSAssist-v0"),
+    "index": Entry("oracles.fbs_design:Index", "The optimal policy of FBSDesign-v0", optimal=True),
+    "bayes-index": Entry(
+        "oracles.fbs_design:BayesIndex",
+        "Infers hidden weights in FBSDesign-v0, then acts as index",
+        optimal=False,
+    ),
+    "project-rollout": Entry("oracles.fbs_design:ProjectRollout", "Rollouts of greedy on FBSDesign-v0"),
     "scan": Entry("oracles.shading:Scan", "The optimal policy of Shading-v0", optimal=True),
     "single-design": Entry("oracles.shading:SingleDesign", "One building for every brief of Shading-v0"),
     "paper-setting": Entry("oracles.shading:FixedSetting", "The paper's GA operators and rates"),
@@ -93,6 +100,8 @@ AGENTS = {
     "threshold": Entry("rules.condo:Threshold", "Keeps a candidate of CondoBrief-v0 if it reaches a bar"),
     "move-before-last": Entry("rules.fbs:MoveBeforeLast", "Names the designer's move before last"),
     "count-table": Entry("rules.fbs:CountTable", "Names what most often followed the latest five moves"),
+    "one-pass": Entry("rules.fbs_design:OnePass", "Takes one candidate of FBSDesign-v0 through every stage"),
+    "lucky-run": Entry("rules.fbs_design:LuckyRun", "Greedy with a bonus for good bets in FBSDesign-v0"),
     "best-seen": Entry("rules.nearest:BestSeen", "Builds the best of 1,000 random designs of Shading-v0"),
     "nearest-brief": Entry(
         "rules.nearest:NearestBrief", "The best room of the nearest of 60 training briefs"

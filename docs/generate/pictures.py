@@ -47,6 +47,9 @@ FILMS = {
         "backward-induction", "The optimal policy goes to the best-paid loop, and stays.", steps=5
     ),
     "FBSAssist-v0": Film("bayes", "The Bayes filter's first suggestions.", steps=20),
+    "FBSDesign-v0": Film(
+        "index", "The optimal policy opens concepts, drops some, and hands one design in.", seed=5
+    ),
     "Shading-v0": Film("scan", "The optimal policy edits a random building to meet a brief.", seed=3),
     "MOShading-v0": Film("front-oracle", "An agent builds one design of the true front."),
     "ShadingGA-v0": Film("best-setting", "The best fixed setting, every seventh generation.", every=7),

@@ -17,6 +17,7 @@ STORED_TASKS = {
     "CondoSynergy-v0": "design_envs.condo.tasks.condo_synergy:CondoSynergy",
     "FBS-v0": "design_envs.fbs.tasks.fbs:FBS",
     "FBSAssist-v0": "design_envs.fbs.tasks.fbs_assist:FBSAssist",
+    "FBSDesign-v0": "design_envs.fbs.tasks.fbs_design:FBSDesign",
     "Shading-v0": "design_envs.shading.tasks.shading:Shading",
     "MOShading-v0": "design_envs.shading.tasks.mo_shading:MOShading",
     "ShadingGA-v0": "design_envs.shading.tasks.shading_ga:ShadingGA",

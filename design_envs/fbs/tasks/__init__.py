@@ -1,1 +1,1 @@
-"""FBS-v0 and FBSAssist-v0."""
+"""FBS-v0, FBSAssist-v0 and FBSDesign-v0."""
