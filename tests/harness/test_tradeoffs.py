@@ -62,7 +62,9 @@ def test_a_score_equals_one_worked_out_an_episode_at_a_time():
             total += reward
         finished[episode // 32] += [total] * terminated
     assert 0 < sum(map(len, finished)) < 128
-    score = TradeoffScorer(env, rough=True).score(agent)
+    scorer = TradeoffScorer(env)
+    scorer.portfolios = len(finished)
+    score = scorer.score(agent)
     assert score.mean_return == pytest.approx(np.mean([volume_by_cells(p, [-0.1] * 3) for p in finished]))
     assert score.optimal_return == pytest.approx(volume_by_cells(env.pareto_front(), [-0.1] * 3))
 

@@ -17,7 +17,7 @@ from design_envs.core.env import DesignEnv
 
 # Where moves are random, a design may not come up in time, so a small front gets several tries at each.
 SMALLEST_PORTFOLIO = 32
-EPISODES, ROUGH_EPISODES = 16_384, 128
+EPISODES, ROUGH_EPISODES = 16_384, 1_638
 
 
 def hypervolume(points: Floats, reference: Floats) -> float:
