@@ -151,7 +151,10 @@ class DeepAgent(Agent):
         if "activation_fn" in (network := keywords.get("policy_kwargs") or {}):
             name = checks.one_of("activation_fn", network["activation_fn"], _ACTIVATIONS)
             network["activation_fn"] = _ACTIVATIONS[name]
-        if checks.flag("scale_integers", self.settings["scale_integers"]) and self._network == "MultiInput":
+        if (
+            checks.flag("scale_integers", self.settings.get("scale_integers", False))
+            and self._network == "MultiInput"
+        ):
             keywords["policy_kwargs"] = network | {"features_extractor_class": _ScaledFeatures}
         return keywords
 
