@@ -84,6 +84,11 @@ AGENTS = {
     "best-setting": Entry(
         "oracles.shading:BestSetting", "The best fixed GA operators and rates", optimal=False
     ),
+    "best-form": Entry("oracles.massing:BestForm", "Builds the best known form of Massing-v0", optimal=True),
+    "massing-annealing": Entry("oracles.massing:MassingAnnealing", "One run of annealing on Massing-v0"),
+    "massing-climb": Entry(
+        "oracles.massing:MassingClimb", "Moves single cells of greedy's form in Massing-v0"
+    ),
     "best-known-room": Entry(
         "oracles.parametric:BestKnownRoom", "Goes to the best known room for the brief", optimal=False
     ),
@@ -102,6 +107,9 @@ AGENTS = {
     "count-table": Entry("rules.fbs:CountTable", "Names what most often followed the latest five moves"),
     "one-pass": Entry("rules.fbs_design:OnePass", "Takes one candidate of FBSDesign-v0 through every stage"),
     "lucky-run": Entry("rules.fbs_design:LuckyRun", "Greedy with a bonus for good bets in FBSDesign-v0"),
+    "perimeter-rule": Entry(
+        "rules.massing:PerimeterRule", "Greedy on Massing-v0, with an architect's bonuses"
+    ),
     "best-seen": Entry("rules.nearest:BestSeen", "Builds the best of 1,000 random designs of Shading-v0"),
     "nearest-brief": Entry(
         "rules.nearest:NearestBrief", "The best room of the nearest of 60 training briefs"
