@@ -81,6 +81,7 @@ nav:
       - own-model.md
       - own-environment.md
       - explorer.md
+      - simulators.md
       - predictors.md
   - Reference:
       - commands.md
@@ -95,6 +96,7 @@ nav:
       - reports.md
       - building.md
       - room.md
+      - heat.md
       - light.md
       - weather.md
       - synthetic.md

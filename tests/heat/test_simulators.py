@@ -29,7 +29,7 @@ def test_a_room_and_the_effect_of_its_overhang_agree_with_energyplus():
 
 def test_the_weather_that_we_write_reads_back(tmp_path):
     given = read_weather("sand-point")
-    (tmp_path / "weather.epw").write_text(weather_text(Site(given)))
+    (tmp_path / "weather.epw").write_text(weather_text(Site(given)), encoding="utf-8")
     read = read_weather(tmp_path / "weather.epw")
     np.testing.assert_allclose(read[2:6], given[2:6], atol=0.5)
     np.testing.assert_allclose(read.sun, given.sun, atol=0.005)
@@ -47,7 +47,7 @@ def table(empty_folder):
         *np.c_[designs, figures.load].round(2),
     ]
     (empty_folder / "designs.csv").write_text(
-        "\n".join(";".join(map(str, row)) for row in rows).replace(".", ",")
+        "\n".join(";".join(map(str, row)) for row in rows).replace(".", ","), encoding="utf-8"
     )
     return ["simulate", "shaded-room-front", "designs.csv", "--no-radiance"]
 
@@ -59,11 +59,11 @@ def test_the_command_runs_the_best_row_and_keeps_its_files(table, empty_folder, 
     load = result["figures"]["load"]
     assert load["ours"] == pytest.approx(load["theirs"], rel=0.1) and load["ours"] != load["theirs"]
     model = empty_folder / "kept" / "room.idf"
-    assert model.read_text().count("Shading:Building:Detailed") == 10
+    assert model.read_text(encoding="utf-8").count("Shading:Building:Detailed") == 10
 
-    model.write_text("carried on")
+    model.write_text("carried on", encoding="utf-8")
     assert main([*table, "--weather", "miami", "--set", "north_fin=0", "--keep", "kept"]) == 1
-    assert "room.idf" in capsys.readouterr().err and model.read_text() == "carried on"
+    assert "room.idf" in capsys.readouterr().err and model.read_text(encoding="utf-8") == "carried on"
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from design_benchmarks.datasets import record
 from design_benchmarks.explorer import explore
 from design_benchmarks.harness import cluster
 from design_benchmarks.harness.bench import bench, report
-from design_envs import light
+from design_envs import heat, light
 from design_envs.condo import load_catalogue
 from design_envs.core.plain import PlainFiniteTask
 from design_envs.fbs import read_logs, synthetic_logs
@@ -231,6 +231,12 @@ CASES = {
     ],
     "design_envs.parametric.office.description.MAX_GLASSES": [
         lambda n: call(Office, glass=["double clear"] * (n + 1))
+    ],
+    "design_envs.heat.simulation.MAX_ROOMS": [
+        lambda n: call(heat.simulate, [light.Shoebox(4, 4, 3)] * (n + 1))
+    ],
+    "design_envs.heat.constructions.MAX_LAYERS": [
+        lambda n: call(heat.Constructions, [heat.Layer(0.1, 1)] * (n + 1))
     ],
     "design_envs.parametric.problem.MAX_PARAMETERS": [lambda n: call(problem, n + 1)],
     "design_envs.parametric.problem.MAX_OBJECTIVES": [lambda n: call(problem, 2, n + 1)],

@@ -22,6 +22,7 @@ import typer.main
 from design_benchmarks import cli
 from design_benchmarks.harness.results import Result, write_results
 from design_benchmarks.harness.worker import Worker
+from design_envs.parametric.room import NAMES
 from nonsense import describe
 
 INTERRUPTED = 130
@@ -35,6 +36,7 @@ COMMANDS = {
     "logs": {"paths": "log.csv", "--out": "out", "--no-networks": None},
     "optimize": {"problem": "cube", "--budget": "9", "--out": "out/a.csv"},
     "explore": {"designs": "designs.csv", "--out": "out/a.html", "--table": "out/a.csv", "--archetypes": "0"},
+    "simulate": {"problem": "shaded-room", "table": "room.csv", "--out": "out", "--no-radiance": None},
     "play": {"env": "FBS-v0"},
     "record": {"env": "FBS-v0", "--out": "out", "--episodes": "2"},
     "reproduce condo": {"--out": "out/a.html"},
@@ -81,6 +83,7 @@ def inputs(monkeypatch):
         texts = {
             "catalogue.csv": "component,option,cost\nroof,tin,1\nroof,slate,2\n",
             "log.csv": "designer,action\n" + "ann,Add Wall\nann,Edit Wall\n" * 2,
+            "room.csv": ",".join(NAMES) + "\n" + ",".join(["2,0,0"] * 4),
             "designs.csv": "in:x,out:y (minimize)\n1,2\n2,1\n3,5\n4,4\n",
         }
         for name, text in texts.items():

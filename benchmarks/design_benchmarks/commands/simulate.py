@@ -12,7 +12,7 @@ from design_benchmarks.commands.options import ArgumentOption, WeatherOption, na
 from design_benchmarks.terminal import JsonOption, show_result
 from design_envs._support.extras import require
 from design_envs._support.files import Job, replacing
-from design_envs._support.progress import progress_bars
+from design_envs._support.progress import progress_bar
 
 if TYPE_CHECKING:
     from design_benchmarks.simulators.comparison import Figure
@@ -61,8 +61,8 @@ def simulate_command(
     job.claim(*(out / name for name in files) if out else ())
 
     written = []
-    with tempfile.TemporaryDirectory() as scratch, progress_bars() as bars:
-        bars.add_task(" and ".join(simulators), total=None)
+    with tempfile.TemporaryDirectory() as scratch, progress_bar(" and ".join(simulators)) as progress:
+        progress(0, 1)
         run = comparison.Run(energyplus, radiance, Path(scratch))
         figures = comparison.COMPARISONS[kind](design, run, **loaded.made_with)
         if out:

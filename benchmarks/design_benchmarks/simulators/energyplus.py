@@ -56,10 +56,12 @@ def energyplus_loads(
     lights = None if lighting is None else checks.numbers("lighting", lighting, 0).reshape(HOURS)
     with tempfile.TemporaryDirectory() as scratch:
         inputs = Path(folder or scratch).resolve()
-        (inputs / MODEL).write_text(model_text(zone, use, constructions, lights), "utf-8")
+        (inputs / MODEL).write_text(model_text(zone, use, constructions, lights), encoding="utf-8")
         if epw is None:
             epw = inputs / WEATHER
-            epw.write_text(weather_text(weather if isinstance(weather, Site) else Site(weather)), "utf-8")
+            epw.write_text(
+                weather_text(weather if isinstance(weather, Site) else Site(weather)), encoding="utf-8"
+            )
         command = [
             sys.executable,
             "-P",
@@ -72,14 +74,13 @@ def energyplus_loads(
             str(inputs / MODEL),
         ]
         done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", cwd=scratch, check=False
+            command, capture_output=True, encoding="utf-8", errors="replace", cwd=scratch, check=False
         )
         if done.returncode:
             log = Path(scratch, "eplusout.err")
-            raise ValueError(
-                f"EnergyPlus stopped: {_faults(log.read_text('latin-1')) if log.exists() else done.stderr}"
-            )
-        series = _hourly(Path(scratch, "eplusout.eso").read_text("latin-1"))
+            cause = _faults(log.read_text(encoding="latin-1")) if log.exists() else done.stderr
+            raise ValueError(f"EnergyPlus stopped: {cause}")
+        series = _hourly(Path(scratch, "eplusout.eso").read_text(encoding="latin-1"))
     floor = zone.areas()[[FLOOR, SOFFIT]].sum()
     return Loads(np.divide(series[HEATING], floor), np.divide(series[COOLING], floor), np.array(series[AIR]))
 
