@@ -7,6 +7,6 @@ from design_envs.heat.site import Site
 from design_envs.heat.use import Use
 
 # Part of the name of every cached load. Raise it when the physics changes, so no cache outlives its code.
-REVISION = 1
+REVISION = 2
 
 __all__ = ["Constructions", "DoublePane", "Layer", "Loads", "Site", "Use", "simulate"]

@@ -15,7 +15,7 @@ from design_envs.heat.constructions import HOUR, MODES
 from design_envs.heat.network import CONVECTION, RADIATION, Network, absorbed_sun, floor_area
 from design_envs.heat.site import Site
 from design_envs.heat.use import Use
-from design_envs.heat.zone import EXPOSED
+from design_envs.heat.zone import EXPOSED, GLASS
 from design_envs.weather.climate import HOURS
 
 LANES = 64
@@ -69,6 +69,7 @@ class Year(NamedTuple):
     horizon: Array
     outside: Array
     sky_deficit: Array
+    shelter: Array
     gains: Array
     air_flow: Array
     free_flow: Array
@@ -84,7 +85,8 @@ def year_of(site: Site, use: Use, rotation: float) -> Year:
         site.sky.even,
         site.sky.horizon,
         site.temperature - DATUM,
-        site.sky_deficit,
+        site.sky_deficit * site.shelter,
+        site.shelter,
         use.hourly("gains") * use.hourly("schedule"),
         use.hourly("air_changes") * flow,
         use.hourly("free_cooling") * flow,
@@ -174,7 +176,7 @@ def _step_through(
             kind = kinds[place]
             # An inner surface reads the last series too, with a factor of 0.
             outer = sun[min(kind, _INSIDE) * count :]
-            _conduct(year, hour, _AIR_SHARE[kind], outer, surfaces[place], zone, count)
+            _conduct(year, hour, kind, outer, surfaces[place], zone, count)
         _condition(year, hour, Single(step >= HOURS), zone, count)
         if len(record) > 1:
             for lane in range(count):
@@ -198,11 +200,11 @@ def _shine(year: Year, hour: int, sunshine: Array, sun: Array) -> None:
 
 
 @_vectorised
-def _conduct(
-    year: Year, hour: int, air_share: Single, sun: Array, surface: Array, zone: Array, count: int
-) -> None:
+def _conduct(year: Year, hour: int, kind: int, sun: Array, surface: Array, zone: Array, count: int) -> None:
     """Bring a surface's modes up to this hour, and add the heat that it gives off in any case."""
     outside, deficit = year.outside[hour], year.sky_deficit[hour]
+    # What glass absorbs lies mostly beyond the wind's reach.
+    air_share, shelter = _AIR_SHARE[kind], Single(1) if kind == GLASS else year.shelter[hour]
     for lane in range(count):
         inside = air_share * zone[AIR + lane] + (Single(1) - air_share) * zone[RADIANT + lane]
         inside += surface[WARMING + lane]
@@ -213,7 +215,7 @@ def _conduct(
             state += surface[FROM_INSIDE + at] * inside + surface[FROM_OUTSIDE + at] * before
             surface[STORED + at] = state
             stored += state
-        sol_air = outside + surface[SOL_AIR_PER_SUN + lane] * sun[lane]
+        sol_air = outside + shelter * surface[SOL_AIR_PER_SUN + lane] * sun[lane]
         sol_air -= surface[SOL_AIR_PER_DEFICIT + lane] * deficit
         warming = surface[WARMING_PER_SUN + lane] * zone[SUN + lane]
         warming += surface[WARMING_PER_GAIN + lane] * zone[GAINS + lane]

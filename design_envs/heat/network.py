@@ -5,7 +5,6 @@ All faces of one kind share a temperature. The coefficients are constant, and ar
 """
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +20,14 @@ from design_envs.weather.sky import EVEN, HORIZON
 ABSORPTANCE, EMISSIVITY = 0.6, 0.9
 # By kind of surface, in W/m²K. Radiation passes through the radiant node on its way to another surface, so
 # its coefficients exceed those between two surfaces (Carroll, 1980), and most for the large planes.
-CONVECTION = np.array([2.4, 2.0, 1.5, 2.2, 2.2, 1.5, 2.0])
+CONVECTION = np.array([2.0, 1.8, 1.4, 2.1, 2.1, 1.4, 1.8])
 RADIATION = np.array([5.0, 5.8, 7.0, 7.0, 7.0, 7.0, 5.8])
+STILL_AIR = 2.2
 OUTSIDE_RADIATION = 5.2  # of a black body at about 10 °C
 # By exposed kind: how much more the wind cools it than it does glass. Opaque surfaces are rough, and a roof
 # stands higher and is never in the lee.
 WIND_EFFECT = np.array([1.0, 1.52, 2.0, 1.52])
-ONTO_FLOOR = 0.75  # the share of the sunshine through the windows that first falls on the floor
+ONTO_FLOOR = 0.5  # the share of the sunshine through the windows that first falls on the floor
 
 _EMISSIVITIES = np.array([glazing.EMISSIVITY, *[EMISSIVITY] * (len(EXPOSED) - 1)])
 # Of the sky that a wall sees, the part near the horizon is as warm as the air.
@@ -59,12 +59,17 @@ class Network(NamedTuple):
     sunshine: Array
 
 
+def outer_films(wind: Floats | float) -> Floats:
+    """Convection plus radiation outside, in W/m²K, with a last axis for the exposed kinds."""
+    # The mean of DOE-2's windward and leeward sides.
+    forced = np.hypot(STILL_AIR, 3.4 * np.asarray(wind)[..., None] ** 0.75) - STILL_AIR
+    return np.asarray(STILL_AIR + forced * WIND_EFFECT + OUTSIDE_RADIATION * _EMISSIVITIES)
+
+
 @functools.lru_cache(maxsize=256)
 def fabric_of(constructions: Constructions, glass: Glass, wind: float) -> Fabric:
     optics = glazing.optics_of(glass)
-    still, smooth = 2.2, math.hypot(2.2, 3.4 * wind**0.75)  # the mean of DOE-2's windward and leeward sides
-    convection = still + (smooth - still) * WIND_EFFECT
-    outer = convection + OUTSIDE_RADIATION * _EMISSIVITIES
+    outer = outer_films(wind)
     layers = [(Layer.massless(optics.resistance),), *(getattr(constructions, kind) for kind in KINDS[1:])]
     films = zip(CONVECTION + RADIATION, np.pad(outer, (0, len(KINDS) - len(EXPOSED))), strict=True)
     modes = np.array([np.hstack(conduction(stack, *film)) for stack, film in zip(layers, films, strict=True)])

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from design_envs.heat.network import outer_films
+from design_envs.heat.zone import WALL
 from design_envs.weather import Weather, read_weather
-from design_envs.weather.climate import STEFAN_BOLTZMANN, ZERO_CELSIUS
+from design_envs.weather.climate import HOURS, STEFAN_BOLTZMANN, ZERO_CELSIUS
 from design_envs.weather.sky import Sky
 
 AIR_SPECIFIC_HEAT, AIR_GAS_CONSTANT = 1006.0, 287.05  # J/kgK
@@ -30,6 +32,14 @@ class Site:
         self.pressure = 101_325 * (1 - 2.25577e-5 * climate.elevation) ** 5.2559
         self.air_capacity = AIR_SPECIFIC_HEAT * self.pressure / (AIR_GAS_CONSTANT * kelvin)  # J/m³K
         self.wind_speed = USUAL_WIND if climate.wind_speed is None else float(climate.wind_speed.mean())
+        # The films are those of the mean wind. But sunny hours are often windy, which carries off their heat,
+        # and clear nights calm. This is what each hour's wind does to the sol-air temperature's excess.
+        wind = (
+            np.ones(HOURS) if climate.wind_speed is None else climate.wind_speed / max(self.wind_speed, 0.01)
+        )
+        steps, usual = np.arange(80) / 10, self.wind_at(2.0)
+        films = outer_films(usual * steps)[:, WALL]
+        self.shelter = np.interp(wind, steps, outer_films(usual)[WALL] / films)
 
     def wind_at(self, height: float) -> float:
         """The year's mean wind speed over open country, to 0.1 m/s. Stations measure it at 10 m."""

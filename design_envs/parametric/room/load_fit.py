@@ -28,6 +28,7 @@ DESIGNS, SCORES, DEGREE, STEPS = 1024, 13, 4, 6
 # The powers of the glass and of the two measures, in each term of the quartic.
 POWERS = np.array([row for row in itertools.product(range(DEGREE + 1), repeat=3) if sum(row) <= DEGREE])
 _CURVED = POWERS.sum(axis=1) > 1
+RIDGES = 16  # any quartic in three variables is a sum of quartics along 15 directions
 
 
 class Fit(NamedTuple):
@@ -36,6 +37,20 @@ class Fit(NamedTuple):
     sums: Floats  # by side and node: the window's own load, the two measures, and its own heating
     quartics: Floats  # for the load and for heating, a factor for each of `POWERS`
     extremes: Floats  # the least and the greatest load of any design
+
+    def as_ridges(self, heating: bool) -> tuple[Floats, Floats]:
+        """The load, or its `heating` part, as a sum of polynomials in one variable each, which vectorises.
+
+        Returns each window's part in these variables, by side, node and ridge, and the polynomials' factors,
+        by falling power and ridge. The last ridge is the windows' own load.
+        """
+        directions, conversion = _ridges()
+        glass = np.broadcast_to(_inputs()[:, -1:], (*self.sums.shape[:2], 1))
+        sums = np.dstack([np.dstack([glass, self.sums[..., 1:3]]) @ directions, self.sums[..., 3 * heating]])
+        factors = np.zeros((DEGREE, RIDGES))
+        factors[:-1, :-1] = (conversion @ self.quartics[int(heating), _CURVED]).reshape(DEGREE - 1, -1)
+        factors[-1, -1] = 1
+        return sums, factors
 
 
 def fit_of(climate: Climate, rotation: float) -> Fit:
@@ -107,6 +122,17 @@ def _name(climate: Climate, rotation: float) -> str:
 def _shipped() -> dict[str, Floats]:
     with np.load(PATH) as stored:
         return dict(zip(stored["names"].tolist(), stored["factors"], strict=True))
+
+
+@functools.cache
+def _ridges() -> tuple[Floats, Floats]:
+    """The axes of an icosahedron's edges, and the matrix from the quartic's factors to those along them."""
+    golden = (1 + 5**0.5) / 2
+    axes = [(2, 0, 0), *((1, y * golden, z / golden) for y in (1, -1) for z in (1, -1))]
+    directions = np.hstack([np.roll(axes, turn, axis=1).T for turn in range(3)]) / 2
+    points = np.random.default_rng(0).uniform(-1, 1, (100, 3))
+    along = np.hstack([(points @ directions) ** power for power in range(DEGREE, 1, -1)])
+    return directions, np.linalg.lstsq(along, _terms(points, POWERS[_CURVED]), rcond=1e-9)[0]
 
 
 @functools.cache

@@ -14,7 +14,7 @@ from design_envs.core.compiled import inlined, kernel
 from design_envs.light.rays import aligned_zeros
 from design_envs.parametric.room import geometry
 from design_envs.parametric.room.geometry import HIGH, LOW, SENSORS, SENSORS_A_SIDE, TARGET_LUX, WINDOW_HEIGHT
-from design_envs.parametric.room.load_fit import DEGREE, POWERS, Fit
+from design_envs.parametric.room.load_fit import DEGREE, RIDGES, Fit
 from design_envs.parametric.room.tables import NODES, shipped
 
 # A sensor stands for the floor around it, over which the light varies by about this share of the target.
@@ -40,9 +40,7 @@ _MOVES = [
 ]
 _PATHS = np.cumsum(_MOVES, axis=1)
 
-_SIDE = 3 * math.prod(NODES)
-_TERM = np.full((DEGREE + 1,) * 3, -1)
-_TERM[tuple(POWERS.T)] = np.arange(len(POWERS))
+_SIDE = RIDGES * math.prod(NODES)
 
 Single = np.float32
 Corners = tuple[tuple[int, int, int, int], tuple[Single, Single, Single, Single]]
@@ -56,16 +54,18 @@ class Light(NamedTuple):
 
 
 class Heat(NamedTuple):
-    """A row for each site."""
+    """A `Fit.as_ridges` for each site, in flat rows."""
 
-    sums: Array  # flat: by side and node, the three sums of a `Fit`
-    quartic: Array  # a factor for each of `POWERS`
+    sums: Array  # by side, node and ridge
+    factors: Array  # by power and ridge
 
 
 def heat_tables(fits: Sequence[Fit], heating: bool = False) -> Heat:
     """The fits of the load, or of its `heating` part, laid out for `performance`."""
-    sums = [fit.sums[..., [3 if heating else 0, 1, 2]].ravel() for fit in fits]
-    return Heat(np.array(sums, Single), np.array([fit.quartics[int(heating)] for fit in fits], Single))
+    heat = Heat(*(aligned_zeros(len(fits) * size).reshape(-1, size) for size in (4 * _SIDE, DEGREE * RIDGES)))
+    for site, fit in enumerate(fits):
+        heat.sums[site], heat.factors[site] = map(np.ravel, fit.as_ridges(heating))
+    return heat
 
 
 @functools.cache
@@ -154,40 +154,17 @@ def _escaping(light: Light, shares: Array, around: Corners, side: int, total: Si
 
 
 @_vectorised
-def _total(sums: Array, windows: Any, place: int) -> Single:
-    north, east = blend(sums, windows[0], 3, place), blend(sums, windows[1], 3, _SIDE + place)
-    south, west = blend(sums, windows[2], 3, 2 * _SIDE + place), blend(sums, windows[3], 3, 3 * _SIDE + place)
-    total: Single = north + east + south + west
-    return total
-
-
-@_vectorised
-def _horner(factors: Array, first: int, degree: int, x: Single) -> Single:
-    value: Single = factors[first + degree]
-    for power in range(degree - 1, -1, -1):
-        value = value * x + factors[first + power]
-    return value
-
-
-@_vectorised
-def _in_two(factors: Array, power: int, y: Single, z: Single) -> Single:
-    """What multiplies one `power` of the glass. Written out, since the compiler would keep uneven loops."""
-    degree, starts = DEGREE - power, _TERM[power, :, 0]
-    value = _horner(factors, starts[4], degree - 4, z) if degree >= 4 else Single(0)
-    value = value * y + (_horner(factors, starts[3], degree - 3, z) if degree >= 3 else Single(0))
-    value = value * y + (_horner(factors, starts[2], degree - 2, z) if degree >= 2 else Single(0))
-    value = value * y + (_horner(factors, starts[1], degree - 1, z) if degree >= 1 else Single(0))
-    return value * y + _horner(factors, starts[0], degree, z)
-
-
-@_vectorised
-def _load(heat: Heat, site: int, shares: Array, windows: Any) -> float:
-    sums, factors = heat.sums[site], heat.quartic[site]
-    x = Single(shares[0] + shares[3] + shares[6] + shares[9] - 2)
-    y, z = _total(sums, windows, 1), _total(sums, windows, 2)
-    value = _in_two(factors, 2, y, z) + x * (_in_two(factors, 3, y, z) + x * _in_two(factors, 4, y, z))
-    value = _in_two(factors, 0, y, z) + x * (_in_two(factors, 1, y, z) + x * value)
-    return float(_total(sums, windows, 0) + value)
+def _load(heat: Heat, site: int, windows: Any) -> float:
+    sums, factors, load = heat.sums[site], heat.factors[site], Single(0)
+    for ridge in range(RIDGES):
+        total = blend(sums, windows[0], RIDGES, ridge) + blend(sums, windows[1], RIDGES, _SIDE + ridge)
+        total += blend(sums, windows[2], RIDGES, 2 * _SIDE + ridge)
+        total += blend(sums, windows[3], RIDGES, 3 * _SIDE + ridge)
+        value = Single(0)
+        for power in range(DEGREE):
+            value = (value + factors[power * RIDGES + ridge]) * total
+        load += value
+    return float(load)
 
 
 @_vectorised
@@ -196,7 +173,7 @@ def performance(
 ) -> tuple[float, float, float]:
     """Load, cost and daylight. `lux`, if given, is filled too."""
     north, east, south, west = corners(shares, 0), corners(shares, 1), corners(shares, 2), corners(shares, 3)
-    load = _load(heat, site, shares, (north, east, south, west))
+    load = _load(heat, site, (north, east, south, west))
 
     cost = BARE_COST
     for side in range(4):
@@ -234,7 +211,7 @@ def appraise(light: Light, heat: Heat, heating: Heat, designs: Floats, figures: 
     for row, shares in enumerate(designs):
         figures[0, row], figures[1, row], figures[2, row] = performance(light, heat, 0, shares, None)
         windows = corners(shares, 0), corners(shares, 1), corners(shares, 2), corners(shares, 3)
-        figures[3, row] = _load(heating, 0, shares, windows)
+        figures[3, row] = _load(heating, 0, windows)
 
 
 @kernel

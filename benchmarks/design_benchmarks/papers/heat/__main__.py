@@ -23,10 +23,10 @@ from design_envs.parametric.room import HIGH, LOW, Room
 PLACES = ("Phoenix", "San.Francisco", "Denver", "Chicago", "Miami")
 MOST_TOTAL, MOST_MOVE, SMALL_MOVE, MOST_REGRET, MOST_OUTSIDE = 0.10, 0.25, 1.5, 0.03, 0.05
 _IS_WINDOW = np.arange(len(LOW)) % 3 == 0
-CONTESTS = {
-    "All twelve lengths": (LOW, HIGH),
-    "Shades for 4 m windows": (np.where(_IS_WINDOW, 4, LOW), np.where(_IS_WINDOW, 4, HIGH)),
-}
+# With free widths the least load always has the smallest windows, so rivals differ in their shades alone.
+CONTESTS = {"Shades for 4 m windows": (np.where(_IS_WINDOW, 4, LOW), np.where(_IS_WINDOW, 4, HIGH))}
+# The rooms of seeds 0 and 1 were used while the model was developed, so they are no test of it.
+FRESH_SEED = 2
 
 
 def both(cases: Sequence[Shoebox], epw: Path, tick: Callable[[], None]) -> Floats:
@@ -98,8 +98,8 @@ def against_ashrae(denver: Path) -> tuple[Table, bool]:
 
 def main(
     count: Annotated[int, typer.Option("--rooms", min=0, help="In each climate. Each takes about 5 s.")] = 4,
-    seed: Annotated[int, typer.Option(min=0, help="Picks the rooms and the rivals.")] = 1,
-    rivals: Annotated[bool, typer.Option(help="Run our best designs against rivals: 5 minutes.")] = True,
+    seed: Annotated[int, typer.Option(min=0, help="Picks the rooms and the rivals.")] = FRESH_SEED,
+    rivals: Annotated[bool, typer.Option(help="Run our best designs against rivals: 3 minutes.")] = True,
     denver: Annotated[
         Path | None, typer.Option(help="The TMY3 file of Denver International Airport, for ASHRAE 140.")
     ] = None,
