@@ -56,16 +56,20 @@ class Light(NamedTuple):
 class Heat(NamedTuple):
     """A `Fit.as_ridges` for each site, in flat rows."""
 
-    sums: Array  # by side, node and ridge
+    sums: Array  # by side, node and ridge; in 16 bits, so that all sites fit the processor's cache
     factors: Array  # by power and ridge
 
 
 def heat_tables(fits: Sequence[Fit], heating: bool = False) -> Heat:
     """The fits of the load, or of its `heating` part, laid out for `performance`."""
-    heat = Heat(*(aligned_zeros(len(fits) * size).reshape(-1, size) for size in (4 * _SIDE, DEGREE * RIDGES)))
+    sums = aligned_zeros(len(fits) * 2 * _SIDE).view(np.int16).reshape(len(fits), -1)
+    factors = np.empty((len(fits), DEGREE * RIDGES), Single)
     for site, fit in enumerate(fits):
-        heat.sums[site], heat.factors[site] = map(np.ravel, fit.as_ridges(heating))
-    return heat
+        parts, by_power = fit.as_ridges(heating)
+        unit = abs(parts).max(axis=(0, 1)).clip(1e-4) / np.iinfo(np.int16).max
+        sums[site] = np.rint(parts / unit).ravel()
+        factors[site] = (by_power * unit ** np.arange(DEGREE, 0, -1)[:, None]).ravel()
+    return Heat(sums, factors)
 
 
 @functools.cache
