@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import batch_space
 
 from design_envs import env_ids
+from design_envs.core.observations import layout_of
 from figures import Case, Figure, Row
 from timing import Work, cost, empty_caches, python, race
 
@@ -22,6 +24,7 @@ VARIANTS = {
 }
 GENERATIONS = "ShadingGA-v0"  # its step is a generation of 100 designs, so its peer is pymoo
 SIZES, SINGLE_STEPS, SB3_SIZE = (16, 1024, 16384), 20_000, 128
+LARGE_OBSERVATION = 1000  # bytes
 START = "import gymnasium, design_envs; e = gymnasium.make({!r}); e.reset(); e.step(e.action_space.sample())"
 
 
@@ -117,7 +120,8 @@ def stepping(label: str, name: str, options: dict[str, Any]) -> Iterator[Figure]
 def batch(label: str, env: gymnasium.Env, make_ours: Any, size: int) -> Iterator[Figure]:
     import envpool
 
-    wide, column = isinstance(env.observation_space, spaces.Box), f"{size:,}"
+    challenge, column = "shifted" in env.unwrapped.task.briefs, f"{size:,}"
+    wide = challenge or isinstance(env.observation_space, spaces.Box)
     calls = min(2000, (400_000 if isinstance(env.action_space, spaces.Box) else 2_000_000) // size)
     pool_calls = max(100_000 // size, 5) if size > 16 else calls
     actions = random_actions(env.action_space, calls, size)
@@ -128,7 +132,13 @@ def batch(label: str, env: gymnasium.Env, make_ours: Any, size: int) -> Iterator
         peers["vector CartPole-v1"] = gymnasium.make_vec("CartPole-v1", size), pushes
     ours, *theirs = race(batch_steps(make_ours(), actions), *(batch_steps(*peer) for peer in peers.values()))
     rates = {peer: size * len(peers[peer][1]) / taken for peer, taken in zip(peers, theirs, strict=True)}
-    goal = ("wide" if size == 1024 else None) if wide else f"batch {size}"
+    goal = (("challenge" if challenge else "wide") if size == 1024 else None) if wide else f"batch {size}"
+    if challenge and (seen := np.ones(size, layout_of(env.observation_space))).itemsize > LARGE_OBSERVATION:
+        (copying,) = race(lambda: [seen.view(np.uint8).copy().size for _ in range(calls)])
+        rates, goal = (
+            {f"a copy of {label}'s observations": size * calls / copying},
+            goal and "large observations",
+        )
     yield from way(label, column, size * calls / ours, rates, goal)
     used = cost(lambda: batch_steps(make_ours(), actions[:100])(), 0)
     yield Row(MEMORY, label).figure(column, used.megabytes, "MB")

@@ -25,6 +25,8 @@ GOALS = {
     "batch 1024": Goal("Finite tasks, batch of 1,024", "The same", 4),
     "batch 16384": Goal("Finite tasks, batch of 16,384", "The same", 2),
     "wide": Goal("Wide observations, batch of 1,024", "EnvPool's `FrozenLake-v1`", 5),
+    "challenge": Goal("Challenge tasks, medium, batch of 1,024", "EnvPool's `FrozenLake-v1`", 2),
+    "large observations": Goal("The same, with observations of over 1 kB", "A bare copy of them", 0.5),
     "generations": Goal("`ShadingGA-v0`, a generation a step", "pymoo's NSGA-II", 20),
     "q-learning": Goal("Tabular Q-learning", "pymdptoolbox", 100),
     "planning": Goal("Planning on 100,000 sparse states", "The faster of QuantEcon and mdpsolver", 2),

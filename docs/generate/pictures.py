@@ -53,6 +53,13 @@ FILMS = {
     "Shading-v0": Film("scan", "The optimal policy edits a random building to meet a brief.", seed=3),
     "MOShading-v0": Film("front-oracle", "An agent builds one design of the true front."),
     "ShadingGA-v0": Film("best-setting", "The best fixed setting, every seventh generation.", every=7),
+    "Massing-v0": Film(
+        "best-form",
+        "The best known form of a large site, storey by storey.",
+        steps=240,
+        every=24,
+        arguments={"level": "large", "briefs": [10**12 + 1]},
+    ),
     "ShadedRoom-v0": Film(
         "best-known-room",
         "A random room in Miami becomes the best known one for its brief.",
