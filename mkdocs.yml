@@ -78,6 +78,7 @@ nav:
       - own-agent.md
       - own-catalogue.md
       - own-logs.md
+      - office.md
       - own-model.md
       - own-environment.md
       - explorer.md
