@@ -16,7 +16,7 @@ import numpy as np
 from design_envs.condo.synergies import Synergies
 from design_envs.core.arrays import Floats, Ints
 
-MAX_TABLE_ENTRIES = 50_000_000  # in all the tables of an exact solution
+EXACT_ENTRIES = 50_000_000  # in all the tables of an exact solution
 _MINI_BUCKET_ENTRIES = 2**14
 _HOPELESS_DEGREE = 26  # with two options each, a table over so many components passes the limit
 
@@ -34,7 +34,7 @@ class _Table(NamedTuple):
     values: Floats
 
 
-def eliminate(problem: Synergies, most_entries: int = MAX_TABLE_ENTRIES) -> Solution:
+def eliminate(problem: Synergies, most_entries: int = EXACT_ENTRIES) -> Solution:
     """Solve exactly if the tables stay within `most_entries`, and otherwise find a bound."""
     sizes, tables = _tables(problem)
     order, entries = _min_fill_order(sizes, tables)
@@ -64,7 +64,7 @@ def eliminate(problem: Synergies, most_entries: int = MAX_TABLE_ENTRIES) -> Solu
 
 def is_narrow(problem: Synergies) -> bool:
     """Whether `eliminate` solves a problem exactly."""
-    return _min_fill_order(*_tables(problem))[1] <= MAX_TABLE_ENTRIES
+    return _min_fill_order(*_tables(problem))[1] <= EXACT_ENTRIES
 
 
 def _tables(problem: Synergies) -> tuple[list[int], list[_Table]]:

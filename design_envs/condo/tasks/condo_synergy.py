@@ -41,8 +41,8 @@ LEVELS = {
         options=5,
         width=9,
         partners=6,
-        spread=0.25,
-        variety=0.25,
+        spread=0.1,
+        variety=0.1,
         synergy=0.95,
     ),
 }
@@ -225,12 +225,17 @@ def _data_of(catalogue: Catalogue, weights: Floats) -> SynergyData:
     """Gains are shown about as large as a level's, so that a policy's settings carry over."""
     check_size(len(catalogue.components), int(catalogue.sizes.max()))
     worth, pairs, effects = synergies_of(catalogue, weights)
-    unit = float(np.abs(effects).mean() if len(effects) else worth.max(axis=1).mean()) or 1.0
+    unit = float(max(np.abs(effects).sum() / max(len(effects), 1), worth.max(axis=1).mean())) or 1.0
     reach = worth.max(axis=1).sum() + np.abs(effects).sum() + unit  # no two designs differ by so much
     excluded = padded_numbers(catalogue)[catalogue.exclusions]
     pairs, rows = np.unique(np.vstack([pairs, excluded]), axis=0, return_inverse=True)
     effects = np.bincount(rows.ravel(), np.append(effects, np.full(len(excluded), -2 * reach)), len(pairs))
     blank = graph_of(Synergies(worth / unit, pairs, effects / unit))
+    if len(excluded):
+        from design_envs.condo.integer_program import IntegerProgram
+
+        if IntegerProgram(catalogue, {}).best(np.zeros(len(catalogue.options))) is None:
+            raise ValueError("the exclusions leave no design at all; remove some, or add options")
     return SynergyData(Recipe(0, 0, 0, 0), 0, blank, unit, float(-reach / unit))
 
 

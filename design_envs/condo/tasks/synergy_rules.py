@@ -25,7 +25,7 @@ class Recipe(NamedTuple):
     components: int
     shifted_components: int
     options: int
-    width: int  # which the treewidth never passes
+    width: int  # bounds the treewidth; above h * (h - 1) for h = partners / 2, or a link may find no end
     partners: int = 4  # of an option, at most; an even number
     spread: float = 0.5  # an option's own worth lies within this of 0
     variety: float = 0.5  # the size of an interaction lies within this of 1
