@@ -56,7 +56,10 @@ def read_site(given: OwnSite, level: Level) -> tuple[Setting, Model, Site, int]:
         raise ValueError("keep_clear leaves no room to build")
     count = checks.whole_number("cells, on this plot,", entries["cells"], 1, int(limits.sum()))
 
-    boxes = _neighbours(entries.get("neighbours", []), folder)
+    around = entries.get("neighbours", [])
+    if isinstance(around, str | os.PathLike):
+        around = _neighbour_rows(folder / checks.path("neighbours", around))
+    boxes = _boxes("neighbours", around, ("x", "y", "height"))
     if (inside := _overlaps(np.array([[0, plot[0], 0, plot[1]]]), boxes)).any():
         raise ValueError(
             f"neighbour {inside.argmax() + 1} overlaps the plot, "
@@ -100,19 +103,22 @@ def _weights(given: Any) -> Ints:
     return hundredths
 
 
-def _neighbours(given: Any, folder: Path) -> Floats:
-    if isinstance(given, str | os.PathLike):
-        from design_envs.tables import read_table
-        from design_envs.tables.units import in_base_unit
+def _neighbour_rows(path: Path) -> list[dict[str, Any]]:
+    """A table's lengths may have units, in the header or in the cells."""
+    from design_envs.tables import name_key, read_table, split_brackets
+    from design_envs.tables.units import in_base_unit
 
-        table, columns = read_table(folder / given, _COLUMNS), []
-        for name in _COLUMNS:
-            base, size = in_base_unit(table.unit(name) or "m")
-            if base != "m":
-                raise ValueError(f"{table.source}: {name} must be a length, not in {table.unit(name)}")
-            columns.append(table.numbers(name) * size)
-        given = [{"x": row[:2], "y": row[2:4], "height": row[4]} for row in np.transpose(columns).tolist()]
-    return _boxes("neighbours", given, ("x", "y", "height"))
+    table = read_table(path)
+    names, columns = [name_key(split_brackets(name)[0]) for name in table.names], []
+    for name in _COLUMNS:
+        if names.count(name) != 1:
+            raise ValueError(f"{table.source} needs one column each of {', '.join(_COLUMNS)}: see {name}")
+        unit = table.unit(names.index(name)) or "m"
+        base, size = in_base_unit(unit)
+        if base != "m":
+            raise ValueError(f"{table.source}: {name} must be a length, and {unit} is none")
+        columns.append(table.numbers(names.index(name)) * size)
+    return [{"x": row[:2], "y": row[2:4], "height": row[4]} for row in np.transpose(columns).tolist()]
 
 
 def _boxes(name: str, given: Any, keys: tuple[str, ...]) -> Floats:

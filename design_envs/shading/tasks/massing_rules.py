@@ -51,7 +51,7 @@ def state_of(model: Model, lots: int) -> np.dtype[Any]:
         latest=int,
         worth=int,
         ray_worth=(np.int32, (4, RAYS)),
-        open=(np.uint64, -(-sensors // 256) * 256),
+        open=(np.uint64, -(-max(sensors, 3 * cells) // 256) * 256),
         gains=(np.int32, cells),
         grid=(np.float32, (len(CHANNELS), cells)),
     )
