@@ -11,7 +11,7 @@ added to the greedy rule's score. It starts at 0, so the untrained policy is the
 """
 
 import logging
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -51,6 +51,15 @@ class SetNetwork(nn.Module):
         return torch.as_tensor(self.head(hidden + context.index_select(0, rows)))
 
 
+class Hop(NamedTuple):
+    """The edges that end at the `inner` nearest nodes."""
+
+    inner: int
+    senders: Tensor
+    receivers: Tensor
+    features: Tensor
+
+
 class GraphNetwork(nn.Module):
     """Passes messages along the edges, but only those that can reach an action's node in the layers left."""
 
@@ -63,28 +72,8 @@ class GraphNetwork(nn.Module):
         self.head = scoring_head(width)
 
     def forward(self, seen: Observations, rows: Tensor, nodes: Tensor) -> Tensor:
-        count, size, _ = seen["nodes"].shape
-        neighbours, edges = seen["neighbours"].flatten(0, 1), seen["edges"].flatten(0, 1)
-        # Search outwards from the actions' nodes. Each hop adds to the end of `reached` and of the edges.
-        reached = frontier = rows * size + nodes
-        place = torch.full((count * size,), -1, device=rows.device)
-        place[reached] = torch.arange(len(reached), device=rows.device)
-        hops: list[tuple[int, Tensor, Tensor, Tensor]] = []
-        for _ in self.send:
-            near = edges.index_select(0, frontier)
-            which, slot = near.any(2).nonzero(as_tuple=True)
-            receivers, inner = frontier[which], len(reached)
-            senders = receivers // size * size + neighbours[receivers, slot]
-            frontier = senders[place[senders] < 0].unique()
-            place[frontier] = torch.arange(inner, inner + len(frontier), device=rows.device)
-            reached, links = (
-                torch.cat([reached, frontier]),
-                [place[senders], place[receivers], near[which, slot]],
-            )
-            if hops:
-                links = [torch.cat(pair) for pair in zip(hops[-1][1:], links, strict=True)]
-            hops.append((inner, links[0], links[1], links[2]))
-
+        reached, hops = self.neighbourhood(seen, rows, nodes)
+        size = seen["nodes"].shape[1]
         own = seen["nodes"].flatten(0, 1).index_select(0, reached)
         hidden = self.node(torch.cat([own, seen["globals"].index_select(0, reached // size)], 1))
         for layer, (inner, senders, receivers, features) in enumerate(reversed(hops)):
@@ -92,6 +81,33 @@ class GraphNetwork(nn.Module):
             received = hidden.new_zeros(inner, hidden.shape[1]).index_add(0, receivers, messages)
             hidden = hidden[:inner] + self.update[layer](received)
         return torch.as_tensor(self.head(hidden))
+
+    def neighbourhood(self, seen: Observations, rows: Tensor, nodes: Tensor) -> tuple[Tensor, list[Hop]]:
+        """Search outwards from some nodes, a hop for each layer.
+
+        Returns:
+            The nodes reached, the nearest first, numbered through the whole batch; and each hop. A hop
+            names a node by its place in that list.
+        """
+        count, size, _ = seen["nodes"].shape
+        neighbours, edges = seen["neighbours"].flatten(0, 1), seen["edges"].flatten(0, 1)
+        reached = frontier = rows * size + nodes
+        place = rows.new_full((count * size,), -1)
+        place[reached] = torch.arange(len(reached), device=rows.device)
+        senders, receivers, features, hops = [], [], [], []
+        for _ in self.send:
+            near, inner = edges.index_select(0, frontier), len(reached)
+            which, slot = near.any(2).nonzero(as_tuple=True)  # an absent edge is all zeros
+            ends = frontier[which]
+            starts = ends // size * size + neighbours[ends, slot]
+            frontier = starts[place[starts] < 0].unique()
+            place[frontier] = torch.arange(inner, inner + len(frontier), device=rows.device)
+            reached = torch.cat([reached, frontier])
+            senders.append(place[starts])
+            receivers.append(place[ends])
+            features.append(near[which, slot])
+            hops.append(Hop(inner, torch.cat(senders), torch.cat(receivers), torch.cat(features)))
+        return reached, hops
 
 
 class GridNetwork(nn.Module):
