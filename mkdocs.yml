@@ -72,6 +72,7 @@ nav:
       - Shading-v0.md
       - MOShading-v0.md
       - ShadingGA-v0.md
+      - Massing-v0.md
       - ShadedRoom-v0.md
       - Parametric-v0.md
   - Guides:
@@ -80,6 +81,7 @@ nav:
       - own-logs.md
       - office.md
       - own-model.md
+      - own-site.md
       - own-environment.md
       - explorer.md
       - simulators.md

@@ -69,6 +69,12 @@ def make(name, **keywords):
     return call(gymnasium.make, f"DesignEnvs/{name}-v0", **keywords)
 
 
+def among_slabs(count):
+    """Each has 500 windows."""
+    slabs = [{"x": [-300, 300], "y": [20, 30], "height": 20}] * count
+    return make("Massing", site={"plot": [6, 6], "cells": 1, "weather": "miami", "neighbours": slabs})
+
+
 def text(name, content):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(content, encoding="utf-8")
@@ -223,6 +229,8 @@ CASES = {
     "design_envs.light.shoebox.MAX_NEIGHBOURS": [
         lambda n: call(Office, neighbours=[{"x": [9, 19], "y": [9, 19], "height": 9}] * (n + 1))
     ],
+    "design_envs.shading.massing.own_site.MAX_SITE_NEIGHBOURS": [lambda n: among_slabs(n + 1)],
+    "design_envs.shading.massing.rays.MAX_WINDOWS": [lambda n: among_slabs(n // 500 + 1)],
     "design_envs.light.parts.MAX_LOUVRES": [lambda n: call(light.Window, "south", 1, 1, louvres=n + 1)],
     "design_envs.light.parts.MAX_SHADE_DEPTH": [lambda n: call(light.Window, "south", 1, 1, fins=n + 1)],
     "design_envs.light.parts.MAX_DISTANCE": [lambda n: call(light.Neighbour, (9, n + 1), (0, 9), 9)],

@@ -106,18 +106,20 @@ def _weights(given: Any) -> Ints:
 def _neighbour_rows(path: Path) -> list[dict[str, Any]]:
     """A table's lengths may have units, in the header or in the cells."""
     from design_envs.tables import name_key, read_table, split_brackets
-    from design_envs.tables.units import in_base_unit
+    from design_envs.tables.units import in_base_unit, is_unit
 
     table = read_table(path)
     names, columns = [name_key(split_brackets(name)[0]) for name in table.names], []
     for name in _COLUMNS:
         if names.count(name) != 1:
             raise ValueError(f"{table.source} needs one column each of {', '.join(_COLUMNS)}: see {name}")
-        unit = table.unit(names.index(name)) or "m"
+        place = names.index(name)
+        remarks = [remark[1:-1] for remark in split_brackets(table.names[place])[1]]
+        unit = table.unit(place) or next(filter(is_unit, remarks), "m")
         base, size = in_base_unit(unit)
         if base != "m":
             raise ValueError(f"{table.source}: {name} must be a length, and {unit} is none")
-        columns.append(table.numbers(names.index(name)) * size)
+        columns.append(table.numbers(place) * size)
     return [{"x": row[:2], "y": row[2:4], "height": row[4]} for row in np.transpose(columns).tolist()]
 
 

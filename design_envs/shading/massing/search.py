@@ -14,7 +14,8 @@ from design_envs.shading.massing.terms import Terms, flip, terms_of
 
 _NOTHING = -(2**62)  # the worth of the best form before there is one
 # Temperatures, in points for a usual client. The runs take each list in turn.
-_REHEATS, _CELL_HEATS, _COLD = (0.75, 0.35, 0.75, 0.2), (0.05, 0.05, 0.05, 0.05, 0.3), 0.03
+_HEIGHT_HEATS, _COLD = (0.75, 0.35, 0.75, 0.2), 0.03
+_CELL_HEATS = (0.05, 0.05, 0.05, 0.05, 0.3, 0.05, 0.05, 0.05, 1.0)  # the hot ones find forms that hang
 _HOPELESS = 10.0  # a move whose log odds lie this far below 0 is not drawn
 
 
@@ -104,7 +105,7 @@ def anneal(model: Model, site: Site, count: int, runs: int, sweeps: int, seed: i
     best = Found(np.zeros_like(site.limits), -np.inf)
     for run in range(runs):
         form = uncompiled(standing)(best.form) * (run % 2)
-        cooling = point * np.geomspace(_REHEATS[run % len(_REHEATS)], _COLD, sweeps)
+        cooling = point * np.geomspace(_HEIGHT_HEATS[run % len(_HEIGHT_HEATS)], _COLD, sweeps)
         price = _anneal_heights(_fresh(solid), *plot, cooling, point / count, form, chance)
         cooling = point * np.geomspace(_CELL_HEATS[run % len(_CELL_HEATS)], _COLD / 3, 20 + sweeps // 10)
         worth = _anneal_cells(_fresh(exact), model.beside, *plot, cooling, price, form, chance)
