@@ -43,6 +43,11 @@ FILMS = {
     "CondoPaper-v0": Film(
         "backward-induction", "The optimal policy goes to a cladding, and stays.", steps=14
     ),
+    "CondoSynergy-v0": Film(
+        "variable-elimination",
+        "The optimal policy picks options for the partners that they will meet.",
+        seed=1,
+    ),
     "FBS-v0": Film(
         "backward-induction", "The optimal policy goes to the best-paid loop, and stays.", steps=5
     ),

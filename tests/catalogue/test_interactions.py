@@ -30,11 +30,12 @@ def read(tmp_path):
     "text",
     [
         "option,other_option,cost,energy\nPump,Wool,-1500.5,3400\nGas,Bare,,200\n",
-        "Pairs\n\nOption A;Option B;Energy;COST;Why\nwool;PUMP;3400;-1500,5;smaller pump\n;;;;\nGas;Bare;200;-;\n",
+        "Pairs\n\nOption A;Option B;Energy;COST;Why\nwool;PUMP;3400;-1500,5;size\n;;;;\nGas;Bare;200;-;\n",
         "component,option,other component,other option,cost (min),energy [MWh]\n"
         "Heating,Pump,Walls,Wool,-1500.5,3.4\nWalls,Bare,Heating,Gas,0,+0.2\n",
         "id,option,other option,cost,energy\n1,Pump,Wool,-€1500.50,3.4 MWh\n2,Gas,Bare,,200 kWh\n",
-        "option,other option,cost,energy\n,,EUR,MWh\nPump,Wool,-1500.5,3.4\nGas,Bare,,0.2\nTotal,,-1500.5,3.6\n",
+        "option,other option,cost,energy\n,,EUR,MWh\n"
+        "Pump,Wool,-1500.5,3.4\nGas,Bare,,0.2\nTotal,,-1500.5,3.6\n",
         "option,other option,cost,energy,area (ignore)\nPump,Wool,-1500.5,3400,5\nGas,Bare,,200,6\n",
     ],
 )

@@ -88,7 +88,7 @@ class BeliefPropagation(_Solver):
     settle on one design even where the graph has loops. The best design of any round is kept.
     """
 
-    defaults: ClassVar[Mapping[str, Any]] = {"rounds": 200, "damping": 0.5, "reinforcement": 0.2}
+    defaults: ClassVar[Mapping[str, Any]] = {"rounds": 600, "damping": 0.5, "reinforcement": 0.15}
 
     def solve(self, problem: Synergies) -> Ints:
         rounds = checks.whole_number("rounds", self.settings["rounds"])

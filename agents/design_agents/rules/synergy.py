@@ -22,7 +22,7 @@ class PartnerRule(Specialist):
     task: CondoSynergy
     tasks = (CondoSynergy,)
     rule = stationary = True
-    defaults: ClassVar[Mapping[str, Any]] = {"temperature": 0.5, "near": 1.0, "far": 1.0}
+    defaults: ClassVar[Mapping[str, Any]] = {"temperature": 0.5, "near": 1.2, "far": 0.7}
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         nodes, places = observations["nodes"], len(self.task.action_nodes)
