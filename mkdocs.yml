@@ -67,6 +67,7 @@ nav:
       - CondoBrief-v0.md
       - MOCondo-v0.md
       - CondoPaper-v0.md
+      - CondoSynergy-v0.md
       - FBS-v0.md
       - FBSAssist-v0.md
       - Shading-v0.md
@@ -78,6 +79,7 @@ nav:
   - Guides:
       - own-agent.md
       - own-catalogue.md
+      - interactions.md
       - own-logs.md
       - office.md
       - own-model.md

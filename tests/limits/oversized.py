@@ -206,6 +206,9 @@ CASES = {
         lambda n: catalogue(",".join(f"m{k} (min)" for k in range(n + 1)), "a,b" + ",1" * (n + 1))
     ],
     "design_envs.condo.metrics.MAX_FIGURE": [lambda n: catalogue("cost", f"a,b,{2 * n}")],
+    "design_envs.condo.tasks.synergy_graph.MAX_GRAPH_EDGES": [
+        lambda n: make("CondoSynergy", catalogue={"components": 2, "options": n // 1000})
+    ],
     "design_benchmarks.condo.selection.selection.MAX_TOP": [lambda n: call(select, top=n + 1)],
     "design_envs.fbs.scheme.MAX_STAGES": [
         lambda n: rules(n + 1, n + 1),
