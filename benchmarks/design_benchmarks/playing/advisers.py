@@ -17,6 +17,7 @@ PLANNED_VALUES = 200_000_000  # states × steps; a longer plan would not fit in 
 OWN_CLAIMS = {
     "front-oracle": "Towards the nearest design of the Pareto front",
     "best-setting": "The best fixed setting",
+    "best-form": "The next cell of the best known form",
 }
 
 
