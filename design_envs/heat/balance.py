@@ -93,8 +93,8 @@ def year_of(site: Site, use: Use, rotation: float) -> Year:
         use.hourly("heating_setpoint") - DATUM,
         use.hourly("cooling_setpoint") - DATUM,
     )
-    hourly = (values.astype(Single) for values in series)
-    return Year(*site.sky.spread(rotation), *hourly, Single(use.radiant_share), float(flow.mean()))  # type: ignore[call-arg]
+    hourly = [values.astype(Single) for values in series]
+    return Year._make([*site.sky.spread(rotation), *hourly, Single(use.radiant_share), float(flow.mean())])
 
 
 def run(network: Network, year: Year, lighting: Array | None = None, hourly: Array | None = None) -> Floats:

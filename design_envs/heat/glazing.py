@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -103,7 +104,7 @@ def _one_layer(u_value: float, shgc: float) -> Optics:
     return Optics(resistance, transmitted, absorbed, np.full(len(COSINES), resistance / 2))
 
 
-def _between(table: dict[float, object], at: float) -> Floats:
+def _between(table: Mapping[float, object], at: float) -> Floats:
     weights = [np.interp(at, list(table), row) for row in np.eye(len(table))]
     return np.tensordot(weights, np.array(list(table.values())), 1)
 

@@ -103,7 +103,7 @@ def simulate(
         (12,)
     """
     single = isinstance(rooms, Shoebox | Zone)
-    listed = [rooms] if single else checks.listed("rooms", rooms)
+    listed: list[Any] = [rooms] if single else checks.listed("rooms", rooms)
     checks.whole_number("the number of rooms", len(listed), 0, MAX_ROOMS)
     zones = [
         room if isinstance(room, Zone) else Zone.of(checks.instance("a room", room, Shoebox))

@@ -96,7 +96,8 @@ class Room:
         """
         energy = Sky.of(self.climate).energy(self.rotation)
         by_pattern = [
-            [sum(part)[GLASS].sum(axis=0) @ energy for part in sunshine.patterns(side)] for side in range(4)
+            [(part.direct + part.reflected)[GLASS].sum(axis=0) @ energy for part in sunshine.patterns(side)]
+            for side in range(4)
         ]
         table = by_pattern @ sunshine.scores().T / (tables.nodes()[:, 0] * WINDOW_HEIGHT)
         return by_side(table.astype(np.float32), self._shares(designs)).reshape(*np.shape(designs)[:-1], 4)
