@@ -1,10 +1,12 @@
 """The Gymnasium environment of any task."""
 
 import dataclasses
+import functools
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 
 from design_envs.core.arrays import Array, Bools
@@ -92,8 +94,24 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
         if self.reports:
             info |= {name: column.tolist()[0] for name, column in self.values().items()}
         if self._packs or observations.ndim > 2:
+            if observations is self._outputs[0] and self._parts:
+                return {key: part.copy() for key, part in self._parts}, info
             return self.pack(observations.copy()[0], masks[0]), info
         return observations.item() if observations.ndim == 1 else observations.flatten(), info
+
+    @functools.cached_property
+    def _parts(self) -> list[tuple[str, Array]]:
+        """Views of a step's observation, if it is a plain `Dict` of arrays. Unpacking outlasts a step."""
+        space = self.episodes.observation_space
+        if self.mask_key or self._flattening or not isinstance(space, spaces.Dict):
+            return []
+        parts = [(key, self._outputs[0][key][0]) for key in space]
+        plain = all(part.ndim and part.dtype == space[key].dtype for key, part in parts)
+        return parts if plain else []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of a view would no longer follow the outputs."""
+        return {name: value for name, value in vars(self).items() if name != "_parts"}
 
     def action_masks(self) -> Bools:
         """Which actions have an effect now, under the name that sb3-contrib calls."""

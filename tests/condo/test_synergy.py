@@ -1,5 +1,6 @@
 """CondoSynergy-v0, its solvers and its agents, against brute force."""
 
+import copy
 import itertools
 import logging
 from dataclasses import replace
@@ -131,6 +132,15 @@ def test_the_optimal_policy_plans_again_after_a_choice_that_was_not_its_own():
             observation, reward, *_ = env.step(agent.predict(observation))
             total += reward
         assert total == pytest.approx(best, abs=1e-5)
+
+
+def test_a_step_keeps_earlier_observations_and_a_copy_goes_its_own_way():
+    env = gymnasium.make(ID, level="small").unwrapped
+    env.reset(seed=0)
+    first = env.step(0)[0]
+    kept, twin = copy.deepcopy(first), copy.deepcopy(env)
+    np.testing.assert_equal(env.step(1)[0], twin.step(1)[0])
+    np.testing.assert_equal(first, kept)
 
 
 def test_a_horizon_too_short_for_a_design_has_no_optimum():
