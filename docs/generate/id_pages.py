@@ -24,6 +24,8 @@ from pictures import FILMS
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = {ROOT / f"{task.partition(':')[0].replace('.', '/')}.py": name for name, task in TASKS.items()}
 FURTHER_READING = {
+    "FBSDesign": "[baselines, your own project and the study of imitation](design-projects.md), "
+    "[how projects are drawn](synthetic.md#design-projects)",
     "Condo": "[your own catalogue](own-catalogue.md), [synthetic catalogues and briefs](synthetic.md), "
     "[the paper](papers.md#condominium-design-as-a-decision-process)",
     "FBS": "[your own logs](own-logs.md), [the synthetic designers](synthetic.md#designers), "

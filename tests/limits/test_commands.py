@@ -41,6 +41,7 @@ COMMANDS = {
     "record": {"env": "FBS-v0", "--out": "out", "--episodes": "2"},
     "reproduce condo": {"--out": "out/a.html"},
     "reproduce fbs": {"--out": "out/a.html"},
+    "reproduce imitation": {"--out": "out/a.html"},
     "reproduce shading": {"--out": "out/a.html"},
     "reproduce thesis": {"--out": "out/a.html"},
 }

@@ -110,7 +110,7 @@ def _halve(board: Array, samples: int, stream: Array) -> int:
         for _ in range(samples):
             _draw_outcomes(board, moves, stream)
             for row in rivals:
-                totals[row] += _finish(board, moves, row, nets, done)
+                totals[row] += _finish(board, moves, int(row), nets, done)
         rivals = _leaders(rivals, totals)
     return int(rivals[0])
 

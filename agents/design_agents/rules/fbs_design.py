@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from design_agents.agent import Env
+from design_agents.rules.greedy import best_allowed
 from design_agents.specialist import Specialist
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
@@ -28,7 +29,7 @@ class OnePass(_ProjectRule):
         stage = nodes[..., NEXT:AHEAD].argmax(axis=2)
         stage[:, 0] = np.where(stage[:, 1:].max(axis=1) == HAND_IN, HAND_IN, -1)
         furthest = (stage == stage.max(axis=1, keepdims=True)) & (nodes[..., PRESENT] > 0)
-        return np.asarray(np.where(furthest, nodes[..., NET], -np.inf).argmax(axis=1))
+        return best_allowed(nodes[..., NET], furthest)
 
 
 class LuckyRun(_ProjectRule):
@@ -39,17 +40,17 @@ class LuckyRun(_ProjectRule):
     """
 
     defaults: ClassVar[dict[str, Any]] = {
-        "run": 0.8,  # the weight of the best run of good outcomes
-        "single": 0.15,  # the weight of each bet on its own
-        "bar": 1.0,  # how many times its cost a gain must be, to join a run
-        "trust": 4.0,
-        "doubt": 0.3,  # added to the count behind each mean
-        "optimism": 1.2,
+        "run": 0.67,  # the weight of the best run of good outcomes
+        "single": 0.19,  # the weight of each bet on its own
+        "bar": 1.6,  # how many times its cost a gain must be, to join a run
+        "trust": 3.3,
+        "doubt": 0.11,  # added to the count behind each mean
+        "optimism": 1.34,
     }
     search_space: ClassVar[dict[str, Any]] = {
         "run": "0.3:1.3",
         "single": "0.02:0.6:log",
-        "bar": "0.3:2:log",
+        "bar": "0.3:3:log",
         "trust": "1:10:log",
         "doubt": "0.03:3:log",
         "optimism": "0.7:2",
@@ -62,20 +63,19 @@ class LuckyRun(_ProjectRule):
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         nodes, width, tuned = observations["nodes"], self.task.board_width, self.settings
-        cost, gain, loss = (nodes[..., AHEAD + column : width : WIDTH] for column in range(WIDTH))
-        chance = (loss + 1e-9) / (gain + loss + 1e-9)
+        cost, gain, loss = (nodes[..., AHEAD + column : width : WIDTH].T for column in range(WIDTH))
+        failures = gain / (loss + 1e-9)  # for each success
         if self.task.hides_weights:
             sums = observations["globals"][:, EVIDENCE:].reshape(len(nodes), N_DISCIPLINES, -1)
             means = sums[..., -1] / (sums[..., :-1].sum(axis=2) + tuned["doubt"])
             guess = tuned["trust"] * (means - means.mean(axis=1, keepdims=True))
-            shares = nodes[..., width:].reshape(*gain.shape, N_DISCIPLINES)
-            gain = gain * tuned["optimism"] * np.exp(np.einsum("brsd,bd->brs", shares, guess))
-        best, won, paid, spent, singles, reach = *np.zeros((5, *nodes.shape[:2])), np.ones(nodes.shape[:2])
-        for own_cost, own_gain, own_chance in zip(*(np.moveaxis(own, 2, 0) for own in (cost, gain, chance))):  # noqa: B905
-            paid, spent, failures = paid + own_cost, spent + reach * own_cost, 1 / own_chance - 1
-            singles += np.maximum(own_gain - paid * failures, 0)
-            bet = own_gain > tuned["bar"] * spent / reach * failures
-            won, reach = won + bet * own_gain, np.where(bet, reach * own_chance, reach)
-            best = np.maximum(best, won - spent / reach + paid)
-        scores = nodes[..., NET] + tuned["run"] * best + tuned["single"] * singles
-        return np.asarray(np.where(nodes[..., PRESENT] > 0, scores, -np.inf).argmax(axis=1))
+            shares = nodes[..., width:].reshape(*gain.T.shape, N_DISCIPLINES)
+            gain = gain * tuned["optimism"] * np.exp(np.einsum("brsd,bd->srb", shares, guess))
+        best, won, tries, paid = 0.0, 0.0, 0.0, cost.cumsum(axis=0)
+        for slot in range(len(cost)):
+            tries = tries + cost[slot]  # the cost of trying until a run gets this far
+            bet = gain[slot] > tuned["bar"] * tries * failures[slot]
+            won, tries = won + bet * gain[slot], tries * (1 + bet * failures[slot])
+            best = np.maximum(best, won - tries + paid[slot])
+        bonus = tuned["run"] * best + tuned["single"] * np.maximum(gain - paid * failures, 0).sum(axis=0)
+        return best_allowed(nodes[..., NET] + bonus.T, nodes[..., PRESENT] > 0)

@@ -63,6 +63,29 @@ def fbs(
 
 
 @reproduce.command()
+def imitation(
+    out: PageOption = None,
+    logs: Annotated[
+        list[Path] | None, Option(help="Your designers' logs, in place of synthetic ones. Repeatable.")
+    ] = None,
+    scheme: Annotated[str, Option(help="How to code them: six, seven, or a rules file.")] = "six",
+    seeds: Annotated[int, Option(help="How many times to train under each reward.")] = 20,
+    as_json: JsonOption = False,
+) -> None:
+    """The design-thinking papers' open question: does a reward from designers' logs speed up learning?"""
+    from design_benchmarks.fbs.imitation import report, study_imitation
+
+    paths = [str(path.resolve()) for path in logs or ()]
+    job = Job("reproduce imitation", paths, scheme, seeds, inputs=[*(logs or ()), Path(scheme)])
+    page = job.place(ending_in(".html", "--out", out), Path("results/imitation.html"))
+    with progress_bar("Training") as progress:
+        found = study_imitation(paths or None, scheme, seeds=seeds, progress=progress)
+    with job.writing():
+        written = report.write(found, page)
+    show_result(found.summary(), report.blocks(found), written, as_json)
+
+
+@reproduce.command()
 def shading(
     out: PageOption = None,
     seeds: SeedsOption = 20,

@@ -31,11 +31,11 @@ def _amount(value: float) -> str:
 
 
 def _headline(view: View) -> str:
-    worths = {own["name"]: own["estimates"][-1] for own in view["candidates"] if not own["ahead"]}
-    spent = f"Time spent: {_amount(view['spent'])}."
+    worths = [own["estimates"][-1] for own in view["candidates"] if not own["ahead"]]
+    spent = f"Time spent: {_amount(view['time'])}."
     if view["handed_in"]:
-        return f"Handed in {view['latest']}, worth {_amount(worths.get(view['latest'], 0))}. {spent}"
-    return f"Best finished design: {_amount(max([0, *worths.values()]))}. {spent}"
+        return f"Handed in {view['latest']}, worth {_amount(view['worth'])}. {spent}"
+    return f"Best finished design: {_amount(max([0, *worths]))}. {spent}"
 
 
 def project_text(view: View) -> str:

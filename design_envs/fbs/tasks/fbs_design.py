@@ -147,6 +147,7 @@ class FBSDesign(Task):
             latest=int,
             chosen=int,
             spent=float,
+            best_finished=float,
         )
         nodes = rows, self.board_width + hides * slots * N_DISCIPLINES
         overall = (EVIDENCE + hides * N_DISCIPLINES * (N_DISCIPLINES + 1),)
@@ -202,7 +203,8 @@ class FBSDesign(Task):
             "protocol": [ACTIVITIES[activity] for activity in state.protocol[: state.steps]],
             "latest": self.action_names[state.chosen] if state.chosen >= 0 else None,
             "handed_in": bool(state.latest == HAND_IN),
-            "spent": float(state.spent),
+            "worth": float(state.board[state.chosen, ESTIMATE]) * unit if state.latest == HAND_IN else 0.0,
+            "time": float(state.spent),
             "weights_hidden": self.hides_weights,
         }
 

@@ -1,7 +1,7 @@
 """The compiled rules of FBSDesign-v0, and its generator of projects."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -114,10 +114,9 @@ def _draw_project(shape: Generator, state: State, chance: Array) -> None:
 
 @inlined
 def generate(data: Data, state: State, brief: int, chance: Array) -> None:
-    for row in range(len(data.given)):
-        for column in range(state.board.shape[1]):
-            state.board[row, column] = data.given[row, column]
-    if len(data.given) == 0:
+    if len(data.given):
+        _copy(data.given.reshape(-1), state.board.reshape(-1))
+    else:
         shape, mean = data.shifted if brief >= data.first_shifted else data.usual, 0.0
         _draw_project(shape, state, chance)
         for discipline in range(N_DISCIPLINES):
@@ -173,6 +172,7 @@ def transition(data: Data, state: State, action: int, chance: Array) -> tuple[fl
         advance(board[moved], change)
         state.done[moved] += 1
         state.trail[moved, state.done[moved]] = board[moved, ESTIMATE]
+    state.best_finished = max(state.best_finished, row[ESTIMATE] * row[NEXT + HAND_IN])
     state.protocol[state.steps] = state.latest
     state.steps += 1
     state.spent += cost
@@ -180,37 +180,35 @@ def transition(data: Data, state: State, action: int, chance: Array) -> tuple[fl
 
 
 @inlined
-def observe(data: Data, state: State, observation: Array) -> None:
+def observe(data: Data, state: State, observation: Any) -> None:
     board, nodes, overall = state.board, observation.nodes, observation.globals
-    finished = net = 0.0
+    if data.usual.weight_range > 0:
+        _observe_with_hints(state, nodes, overall)
+    else:
+        _copy(board.reshape(-1), nodes.reshape(-1))
+    net = board[0, NET]
     for row in range(len(board)):
-        for column in range(board.shape[1]):
-            nodes[row, column] = board[row, column]
-    for row in range(len(board)):
-        finished = max(finished, board[row, ESTIMATE] * board[row, NEXT + HAND_IN])
-        net = max(net, board[row, NET])
-    overall[BEST_FINISHED], overall[BEST_NET] = finished, net
+        net = net if net > board[row, NET] else board[row, NET]
+    overall[BEST_FINISHED], overall[BEST_NET] = state.best_finished, net
     for activity in range(HAND_IN):
         overall[LATEST + activity] = state.latest == activity
-    if data.usual.weight_range > 0:
-        _observe_hints(state, nodes, overall)
 
 
 @inlined
-def _observe_hints(state: State, nodes: Array, overall: Array) -> None:
+def _copy(source: Array, target: Array) -> None:
+    for place in range(len(source)):
+        target[np.uint64(place)] = source[np.uint64(place)]  # unsigned, so that the loop is vectorised
+
+
+@inlined
+def _observe_with_hints(state: State, nodes: Array, overall: Array) -> None:
+    width = state.board.shape[1]
     for row in range(len(nodes)):
-        for column in range(state.board.shape[1], nodes.shape[1]):
-            nodes[row, column] = 0
-        for slot in range(activities_left(state.board[row])):
-            shares, at = (
-                state.shares[row, state.done[row] + slot],
-                state.board.shape[1] + slot * N_DISCIPLINES,
-            )
-            for discipline in range(N_DISCIPLINES):
-                nodes[row, at + discipline] = shares[discipline]
-    for discipline in range(N_DISCIPLINES):
-        for other in range(N_DISCIPLINES + 1):
-            overall[EVIDENCE + discipline * (N_DISCIPLINES + 1) + other] = state.evidence[discipline, other]
+        shares = state.shares[row].reshape(-1)[state.done[row] * N_DISCIPLINES :]  # zeros past the last
+        _copy(state.board[row], nodes[row])
+        _copy(shares, nodes[row, width:])
+        nodes[row, width + len(shares) :] = 0
+    _copy(state.evidence.reshape(-1), overall[EVIDENCE:])
 
 
 @inlined
