@@ -70,6 +70,7 @@ nav:
       - CondoSynergy-v0.md
       - FBS-v0.md
       - FBSAssist-v0.md
+      - FBSDesign-v0.md
       - Shading-v0.md
       - MOShading-v0.md
       - ShadingGA-v0.md
@@ -81,6 +82,7 @@ nav:
       - own-catalogue.md
       - interactions.md
       - own-logs.md
+      - design-projects.md
       - office.md
       - own-model.md
       - own-site.md

@@ -121,6 +121,13 @@ def rules(stages, count):
     return call(synthetic_logs().code, text("rules.csv", f"action,stage\n{lines}"))
 
 
+def design_project(candidates, analyses):
+    activities = ["Synthesis", *["Analysis"] * analyses, "Evaluation"]
+    lines = "".join(f"a,d{number},{name},1,2,0,0.5\n" for number in range(candidates) for name in activities)
+    top = "concept,candidate,activity,cost,best,worst,chance\na,,Reformulation,1,2,0,0.5\n"
+    return make("FBSDesign", project=text("project.csv", top + lines))
+
+
 def crowd(count):
     """A folder of files. Links are quicker to make, but a file can have only so many."""
     (folder := Path(f"crowd-{count}")).mkdir()
@@ -215,6 +222,8 @@ CASES = {
         lambda n: make("FBS", matrix=np.eye(n + 1)),
     ],
     "design_envs.fbs.scheme.MAX_RULES": [lambda n: rules(2, n + 1)],
+    "design_envs.fbs.project.reader.MAX_DESIGNS": [lambda n: design_project(n + 1, 1)],
+    "design_envs.fbs.project.reader.MAX_ANALYSES": [lambda n: design_project(1, n + 1)],
     "design_agents.predictors.markov.MAX_ORDER": [lambda n: call(predictors.Markov, n + 1)],
     "design_envs.shading.assumptions.MAX_DESIGNS": [lambda n: call(Building, {"rotations": 360})],
     "design_envs.shading.assumptions.MAX_WINDOWS": [
