@@ -72,7 +72,10 @@ def _metric(table: Table, place: int, heading: Heading) -> tuple[Heading, Floats
             f"{table.source}, column {table.names[place] or place + 1!r}: say which way is better, by "
             f"calling it '{name} (min)' or '{name} (max)', or leave it out with '{name} (ignore)'"
         )
-    figures = table.numbers(place)
+    try:
+        figures = table.numbers(place)
+    except ValueError as error:
+        raise ValueError(f"{error}{' (or pass select --decimal)' * (' may be ' in str(error))}") from None
     if abs(figures[row := int(np.abs(figures).argmax())]) > MAX_FIGURE:
         raise ValueError(f"{table.where(row, place)}: {figures[row]:g} is past the limit of {MAX_FIGURE:g}")
     if len(rows := np.flatnonzero(placeholders(figures))):

@@ -25,6 +25,7 @@ from design_envs.tables import (
     is_workbook,
     listed,
     name_key,
+    outcomes,
     read_table,
     sheet_names,
 )
@@ -34,7 +35,6 @@ LISTINGS, EXCLUSIONS, INTERACTIONS = "listings", "exclusions", "interactions"
 _COMPONENT = ("component", "components", "category")
 _OPTION = ("option", "options", "alternative", "state")
 _OCCURRENCE = ("occurrence", "occurrences", "occ")
-_INFEASIBLE = re.compile(r"0([.,]0*)?|no?|false|infeasible|not feasible", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:\W*\b(?:totals?|sum|for|of)\b)+\W*")
 
 
@@ -45,6 +45,7 @@ def read_catalogue(
     exclusions: str | Path | None = None,
     wanted: Collection[str] | None = None,
     interactions: str | Path | None = None,
+    decimal: str | None = None,
 ) -> Catalogue:
     """Read a catalogue from a file.
 
@@ -56,12 +57,13 @@ def read_catalogue(
             note. By default all count, and such a column is an error.
         interactions: A table of pairs of options that add to or take from a metric, or a workbook with a
             sheet of that name, which may be `path` itself.
+        decimal: The decimal mark, "." or ",", where the catalogue does not show what 24,000 means.
 
     Returns:
         The catalogue. Its `notes` say how the files were read.
     """
     sheets = {name_key(name): name for name in sheet_names(path)} if is_workbook(path) else {}
-    sheet, table = _main_table(path, list(sheets))
+    sheet, table = _main_table(path, list(sheets), decimal)
     catalogue = catalogue_of(table, wanted)
     listings = listings or (path if LISTINGS in sheets else None)
     exclusions = exclusions or (path if EXCLUSIONS in sheets else None)
@@ -129,14 +131,14 @@ def _sheet(path: str | Path, name: str) -> str | None:
     return name if is_workbook(path) and name in map(name_key, sheet_names(path)) else None
 
 
-def _main_table(path: str | Path, sheets: list[str]) -> tuple[str, Table]:
+def _main_table(path: str | Path, sheets: list[str], decimal: str | None) -> tuple[str, Table]:
     def is_header(keys: list[str]) -> bool:
         return not set(keys).isdisjoint(_COMPONENT) and not set(keys).isdisjoint(_OPTION)
 
     for sheet in sheets or [""]:
         if sheet not in (LISTINGS, EXCLUSIONS, INTERACTIONS):
             with contextlib.suppress(NoHeaderError):
-                return sheet, read_table(path, is_header, sheet=sheet or None)
+                return sheet, read_table(path, is_header, sheet=sheet or None, decimal=decimal)
     raise ValueError(f"{path} is no catalogue: it needs a header with 'component', 'option' and the metrics")
 
 
@@ -198,11 +200,8 @@ def catalogue_of(table: Table, wanted: Collection[str] | None = None) -> Catalog
         if broken := next(filter(is_error, table.text(place)), None):
             raise table.error(place, broken)
     components, owners = _components(table)
-    verdicts = [
-        place for place, own in enumerate(headings) if own.name == "feasible" and own.direction is None
-    ]
-    for place in verdicts:
-        table, owners = _feasible_options(table, place, owners, notes)
+    spare = [place for place, own in enumerate(headings) if own.direction is None and place not in labels]
+    table, owners, verdicts = _feasible_options(table, spare, owners, notes)
     others = {place: own for place, own in enumerate(headings) if place not in labels + shares + verdicts}
     metrics = read_metrics(table, others, wanted, notes)
     occurrence = _occurrence(table, shares[0], owners) if shares else None
@@ -253,13 +252,32 @@ def _components(table: Table) -> tuple[tuple[str, ...], Ints]:
     return tuple(label for _, label in components.values()), np.array(owners)
 
 
-def _feasible_options(table: Table, place: int, owners: Ints, notes: list[str]) -> tuple[Table, Ints]:
-    kept = np.array([not _INFEASIBLE.fullmatch(cell) for cell in table.text(place)])
-    if len(lost := np.flatnonzero(~np.isin(owners, owners[kept]))):
-        raise ValueError(f"{table.where(lost[0], place)}: no option of this component is feasible")
-    if not kept.all():
-        notes.append(f"Left out as infeasible: {listed(_labels(table.take(~kept), _OPTION))}.")
-    return table.take(kept), owners[kept]
+def _feasible_options(
+    table: Table, places: list[int], owners: Ints, notes: list[str]
+) -> tuple[Table, Ints, list[int]]:
+    """The options that no column marks as failed or infeasible, and the places of the columns that judge."""
+    kept, verdicts = np.ones(len(table), bool), []
+    for place in places:
+        name = table.names[place]
+        failed = outcomes.unfinished(table, place, name, [])
+        flags = outcomes.feasibility(table, place, name, f"call the column '{name} (ignore)'")
+        if failed is None and flags is None:
+            continue
+        verdicts.append(place)
+        passed = np.ones(len(table), bool) if failed is None else ~failed
+        if flags is not None:
+            # People mark either the options that will do or those that will not, and leave the rest blank.
+            passed &= (flags == 1) | (table.blank([place]) & (1 not in flags))
+        kept &= passed
+        if len(lost := np.flatnonzero(~np.isin(owners, owners[kept]))):
+            raise ValueError(
+                f"{table.where(lost[0], place)}: no option of this component is feasible; "
+                f"if the column means something else, call it '{name} (ignore)'"
+            )
+        if not passed.all():
+            left = listed(_labels(table.take(~passed), _OPTION))
+            notes.append(f"Left out as infeasible, by the column {name!r}: {left}.")
+    return table.take(kept), owners[kept], verdicts
 
 
 def _occurrence(table: Table, place: int, owners: Ints) -> Floats | None:

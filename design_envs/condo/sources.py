@@ -45,6 +45,7 @@ def load_catalogue(
     exclusions: str | Path | None = None,
     wanted: Collection[str] | None = None,
     interactions: str | Path | None = None,
+    decimal: str | None = None,
 ) -> Catalogue:
     """Get a built-in catalogue, a synthetic one, or your own.
 
@@ -56,6 +57,7 @@ def load_catalogue(
         wanted: The metrics that will count. Any other column of a file that cannot be read is then left
             out with a note. By default all count, and such a column is an error.
         interactions: A table of pairs of options that add to or take from a metric, for `CondoSynergy-v0`.
+        decimal: The decimal mark, "." or ",", where a file does not show what 24,000 means.
 
     Returns:
         The catalogue. For a file, its `notes` say how it was read.
@@ -77,7 +79,7 @@ def load_catalogue(
             f"the built-in catalogues are edmonton, {', '.join(LEVELS)}"
         )
     else:
-        loaded = read_catalogue(source, listings, exclusions, wanted, interactions)
+        loaded = read_catalogue(source, listings, exclusions, wanted, interactions, decimal)
     for name in set(wanted or ()) - {"cost"}:  # which stands for whatever a budget limits
         loaded.metric_number(name)
     for note in loaded.notes:

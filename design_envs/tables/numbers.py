@@ -25,6 +25,19 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _LONGEST = 100
+# Lowest first: the least double, Rhino's unset value, the least single, and what programmers type.
+NO_DATA = (
+    -1.7976931e308,
+    -1.23432101e308,
+    -3.4028235e38,
+    -1e30,
+    -999999,
+    -99999,
+    -9999,
+    -999.99,
+    -999.9,
+    -999,
+)
 
 
 class Reading(NamedTuple):
@@ -97,19 +110,25 @@ def shown_marks(cells: Collection[str]) -> set[str]:
     }
 
 
-def placeholders(values: Floats) -> Bools:
+def placeholders(values: Floats, high: bool = False) -> Bools:
     """Find the -999 that Colibri, like many programs, writes where it has no value.
 
     Args:
         values: A column's numbers.
+        high: Also find such as 9999 and 1e30, where they are over a hundred times all other numbers.
 
     Returns:
-        True for each -999 or -9999, except in a column of whole numbers that come that low anyway.
+        True for each of `NO_DATA`, except in a column of whole numbers that come that low anyway.
     """
     found = np.zeros(len(values), bool)
-    for placeholder in (-9999, -999) if (values <= -999).any() else ():
-        if (equal := values == placeholder).any():
+    for placeholder in NO_DATA if (abs(values) >= 999).any() else ():
+        if values.min(initial=0, where=~(found | np.isnan(values))) <= placeholder * (1 - 1e-6):
+            equal = np.isclose(values, placeholder, rtol=1e-7 * (placeholder < -1e10))
             others = values[~(equal | found) & np.isfinite(values)]
-            if (others % 1).any() or not (others < placeholder / 2).any():
+            if (placeholder in (-999, -9999) and (others % 1).any()) or not (others < placeholder / 2).any():
                 found |= equal
+    if high and (top := values.max(initial=0, where=np.isfinite(values))) >= 9999:
+        others = abs(values[(values < top) & ~found])
+        if np.isclose(-top, NO_DATA, rtol=1e-7).any() and 0 < others.max(initial=0) < top / 100:
+            found |= values == top
     return found

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from design_envs._support.files import read_bytes
-from design_envs.core.arrays import Bools, Ints
+from design_envs.core.arrays import Ints
 from design_envs.core.typed import typed
 from design_envs.tables.delimited import read_delimited
 from design_envs.tables.excel import is_workbook, read_sheet, sheet_names
@@ -119,14 +119,6 @@ def _read_workbook(path: Path, test: HeaderTest | None, sheet: str | None, priva
 
 def _trimmed(table: Table) -> Table:
     """The table without empty rows, and without empty columns that have no name."""
-
-    def blank(place: int) -> Bools:
-        plain = table.plain[place]
-        return np.asarray(table.columns[place] == "" if plain is None else np.isnan(plain))
-
-    places = [place for place, name in enumerate(table.names) if name or not blank(place).all()]
-    empty = np.ones(len(table), bool)
-    for place in sorted(places, key=lambda place: table.plain[place] is None):
-        if empty.any():
-            empty &= blank(place)
+    places = [place for place, name in enumerate(table.names) if name or not table.blank([place]).all()]
+    empty = table.blank(places)
     return table.take(~empty, places) if empty.any() or len(places) < len(table.names) else table

@@ -1,6 +1,7 @@
 """Find the rows of totals, averages and the like, which people put below or between their data."""
 
 import contextlib
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from design_envs.core.arrays import Bools, Ints
+from design_envs.core.arrays import Bools, Floats, Ints
 from design_envs.tables.account import listed
 from design_envs.tables.table import Table
 
@@ -20,14 +21,16 @@ _WORDS = {
     "sum": r"totals?|sum|summe|gesamt|totale|totaal|σ",  # noqa: RUF001
     "mean": r"average|avg|mean|mittelwert|moyenne",
     "median": "median",
-    "min": "min|minimum",
-    "max": "max|maximum",
+    "min": "min|minimum|lowest",
+    "max": "max|maximum|highest",
     "count": "count",
     "std": "sd|std",
     "other": r"range|spread|iqr|cv|n|var|mode|best|worst|q[13]|p\d\d|quartile|(?:25|50|75)%",
 }
 _LABEL = re.compile("|".join(rf"(?P<{name}>(?<!\w)(?:{words})(?!\w))" for name, words in _WORDS.items()))
-_STEMS = "tota sum gesamt σ av mea med min mit max count dev err std sd varia moy range best".split()  # noqa: RUF001, SIM905
+_STEMS = "tota sum gesamt σ av mea med min mit max count dev err std sd varia moy range est".split()  # noqa: RUF001, SIM905
+_HINT = re.compile(r"\b(?:all|overall|s[ou]mm?[ae]?)\b|total|gesamt|[计計]|итог|всего|razem", re.IGNORECASE)
+_LONGEST_FOOT = 6
 
 
 class Summaries(NamedTuple):
@@ -64,6 +67,7 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
 
     A word such as "Subtotal" settles it. One such as "Average" needs more: that it stands among numbers,
     that the row lacks a label that all others have, or that its figures are that statistic of the others.
+    Under any other label, figures must add up in more ways than chance would explain.
 
     Args:
         table: The table.
@@ -77,13 +81,16 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
     found = {row: (place, match) for place in labels for row, match in _labelled(table, place, once)}
     unlabelled = [row for row in _unlabelled_foot(table) if once and row not in found]
     rows, ordinary = np.zeros(len(table), bool), np.ones(len(table), bool)
-    if not found and not unlabelled:
-        return Summaries(rows, {}, [])
     # A weak word, such as "Range", counts only right below another.
     for row in sorted(found):
         if found[row][1].lastgroup == "other" and not (row - 1 in found and _is_whole(found[row][1])):
             del found[row]
     ordinary[[*found, *unlabelled]] = False
+    names, suspect = _by_figures(table, labels, ordinary, groups)
+    doubts = [f"Kept, though it is the sum of the rows beside it: {listed(suspect)}."] * bool(suspect)
+    if not (found or unlabelled or names):
+        return Summaries(rows, {}, doubts)
+    rows[list(names)], ordinary[list(names)] = True, False
     data = table.take(ordinary)
     numeric = {place for place in labels if data.is_numeric(place)}
     required = [place for place in labels if len(data) and all(data.columns[place])]
@@ -98,10 +105,82 @@ def find_summaries(table: Table, labels: Sequence[int], groups: Ints | None = No
     for row in sorted(found):
         rows[row] |= row > 0 and rows[row - 1] and runs[row] == runs[row - 1] and _is_whole(found[row][1])
 
-    names = {row: table.columns[place][row] for row, (place, _) in found.items()}
+    names |= {row: table.columns[place][row] for row, (place, _) in found.items()}
     left = [f"{names.get(row, '')!r} (line {table.lines[row]})" for row in np.flatnonzero(rows).tolist()]
     doubtful = {row: names[row] for row in names if not rows[row] and is_summary(names[row])}
-    return Summaries(rows, doubtful, [f"Left out as totals or averages: {listed(left)}."] * bool(left))
+    return Summaries(
+        rows, doubtful, [f"Left out as totals or averages: {listed(left)}."] * bool(left) + doubts
+    )
+
+
+def _by_figures(
+    table: Table, labels: list[int], ordinary: Bools, groups: Ints | None
+) -> tuple[dict[int, str], list[str]]:
+    """The labels of rows that sum up a group or the table in words that we do not know; and those in doubt.
+
+    Options may add up by chance, as prices of 10, 20 and 30 do. So a few figures need a hint in the label,
+    or that the label does the same in another group.
+    """
+    figures, found, weak = functools.cache(lambda: _figures(table)), dict[int, str](), dict[int, str]()
+    every = np.flatnonzero(ordinary)
+    blocks = [] if groups is None else np.split(every, np.flatnonzero(np.diff(groups[every])) + 1)
+
+    def own_label(row: int, near: Ints) -> str:
+        """A word that no other row `near` it has, and that names no number in a series, nor a pair."""
+        for cells in (table.columns[place] for place in reversed(labels)):
+            if cells[row] and not re.search(r"[\d+&]", cells[row]) and (cells[near] == cells[row]).sum() == 1:
+                return str(cells[row])
+        return ""
+
+    def search(block: Ints) -> None:
+        near = block if len(block) < 400 else np.r_[block[:200], block[-200:]]
+        foot = list(itertools.takewhile(lambda row: own_label(row, near), block[::-1][:_LONGEST_FOOT]))
+        ends = [(block[:-size], block[-size:]) for size in range(len(foot), 0, -1)]
+        for body, end in ends + [(block[1:], block[:1])] * bool(len(block) and own_label(block[0], near)):
+            if len(body) > 1 and (evidence := _evidence(figures()[body], figures()[end])):
+                (found if evidence > 2 else weak).update({row: own_label(row, near) for row in end.tolist()})
+                return
+
+    for block in blocks:
+        search(block)
+    sure = set(found.values())
+    found |= {row: label for row, label in weak.items() if _HINT.search(label) or label in sure}
+    if len(blocks) != 1:
+        search(every[~np.isin(every, list(found))])
+        found |= {row: label for row, label in weak.items() if _HINT.search(label)}
+    return found, [f"{label!r} (line {table.lines[row]})" for row, label in weak.items() if row not in found]
+
+
+def _evidence(body: Floats, end: Floats) -> int:
+    """How many independent figures bear out that the rows at the `end` are statistics of the `body`."""
+    used = np.isfinite(end).any(axis=0) & np.isfinite(body).all(axis=0)
+    if not used.any():
+        return 0
+    body, end = body[:, used], end[:, used]
+    with np.errstate(all="ignore"):
+        others = [own(body, axis=0) for own in (np.mean, np.std, np.min, np.max, np.median)]
+        others.insert(1, body.std(axis=0, ddof=1))
+        agrees = np.isclose(end, np.array(others)[:, None], rtol=5e-3)
+        agrees = np.vstack([np.isclose(end, body.sum(axis=0), rtol=1e-4)[None], agrees]) | np.isnan(end)
+    # A row of totals may hold the mean of what cannot be added, such as a U-value.
+    kinds = np.vstack([(agrees[0] | agrees[1]).all(axis=1), agrees[2:].all(axis=2)])
+    if not kinds.any(axis=0).all() or not kinds[:3].any():
+        return 0
+    row, sample = kinds[:3].any(axis=0).argmax(), body[:100] / np.fmax(abs(body).max(axis=0), 1e-300)
+    given = np.isfinite(end[row])
+    if (added := sample[:, agrees[0, row] & given]).any() and kinds[0, row]:
+        return int((added.any(axis=1).sum() - 1) * np.linalg.matrix_rank(added, 1e-9))
+    varied = np.linalg.matrix_rank((sample - sample.mean(axis=0))[:, given], 1e-9) if given.any() else 0
+    return int((len(body) - 1) * varied * (varied > 1))
+
+
+def _figures(table: Table) -> Floats:
+    """The table's columns of numbers."""
+    columns = []
+    for place in filter(table.is_numeric, range(len(table.names))):
+        with contextlib.suppress(ValueError):
+            columns.append(table.numbers(place, missing=True, skip=bool))
+    return np.reshape(columns, (len(columns), len(table))).T
 
 
 def _unlabelled_foot(table: Table) -> range:
@@ -136,12 +215,8 @@ def _computed(table: Table, claims: list[tuple[int, str]], ordinary: Bools, grou
     """The rows that hold their statistic of their group or of the whole table, and lie at an end of it."""
     import pandas as pd
 
-    figures = {}
-    for place in filter(table.is_numeric, range(len(table.names))):
-        with contextlib.suppress(ValueError):
-            figures[place] = table.numbers(place, missing=True, skip=bool)
-    frame, found = pd.DataFrame(figures, index=range(len(table))), []
-    for owners in (groups, np.zeros_like(groups)) if figures else ():
+    frame, found = pd.DataFrame(_figures(table)), []
+    for owners in (groups, np.zeros_like(groups)) if frame.size else ():
         members = frame[ordinary].groupby(owners[ordinary])
         ends = pd.Series(np.flatnonzero(ordinary)).groupby(owners[ordinary]).agg(["min", "max"])
         for statistic in {own for _, own in claims} - {"certain", "other"}:

@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -113,6 +113,16 @@ class Table:
         if (place := self._place(column)) not in known:
             known[place] = pd.factorize(self.columns[place])
         return known[place][1].tolist(), known[place][0].copy()
+
+    def blank(self, places: Iterable[int]) -> Bools:
+        """The rows that are empty in all of these columns."""
+        empty = np.ones(len(self), bool)
+        for place in sorted(places, key=lambda place: self.plain[place] is None):  # text is slow to make
+            if empty.any():
+                empty &= (
+                    self.columns[place] == "" if (plain := self.plain[place]) is None else np.isnan(plain)
+                )
+        return empty
 
     def take(self, rows: Ints | Bools, places: Sequence[int] | None = None) -> "Table":
         """The table with only these rows and, if their `places` are given, only these columns."""

@@ -116,7 +116,7 @@ def test_a_column_without_weight_never_stops_the_work():
 
 def test_an_infeasible_option_is_never_chosen():
     found = select(saved("component,option,cost,feasible\nWall,A,1,no\n,B,2,yes\n,C,3,"))
-    assert found.designs[0].choices == {"Wall": "B"} and found.notes[1] == "Left out as infeasible: A."
+    assert found.designs[0].choices == {"Wall": "B"} and "by the column 'feasible': A" in found.notes[-1]
 
 
 def test_a_placeholder_is_no_figure():

@@ -28,6 +28,9 @@ def select_command(
     ] = None,
     listings: Annotated[Path | None, Option(help="Built projects, to count occurrence from.")] = None,
     exclusions: Annotated[Path | None, Option(help="Pairs of options that cannot be combined.")] = None,
+    decimal: Annotated[
+        str | None, Option(help='The decimal mark, "." or ",", where 24,000 can be read in two ways.')
+    ] = None,
     top: Annotated[int, Option(help="How many designs to rank.")] = 3,
     thorough: Annotated[
         bool | None,
@@ -52,7 +55,9 @@ def select_command(
 
     weights, limits = _assignments("--weight", weight) or None, _assignments("--limit", limit)
     most = None if budget is None else _number("--budget", budget)
-    loaded = load_catalogue(catalogue, listings, exclusions, wanted_metrics(weights, most, limits))
+    loaded = load_catalogue(
+        catalogue, listings, exclusions, wanted_metrics(weights, most, limits), decimal=decimal
+    )
     if template is not None:
         show_result({}, loaded.notes, write_catalogue(loaded, template), as_json)
         return

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from design_benchmarks.explorer.columns import Column, Role, category, note
-from design_benchmarks.explorer.outcomes import is_failure
 from design_envs.tables import Table, is_error, name_key, placeholders, split_brackets
 from design_envs.tables.numbers import readings
+from design_envs.tables.outcomes import is_failure
 from design_envs.tables.table import NO_VALUE
 from design_envs.tables.units import in_base_unit
 
 _IDENTIFIER = re.compile(r"#|(?:\w+_)?(?:id|code|no|nr|index)\.?|number|run|trial|iteration|name")
 _BEARING = re.compile(
-    r"orient|azimuth|north_(?:axis|offset)|(?:rotation|bearing|heading|direction|facing|angle|^north)_?\d*$"
+    r"orient|a[zc]imut|ausrichtung|north_(?:axis|offset)|(?:rotation|bearing|heading|direction|facing|angle|^north)_?\d*$"
 )
 _COUNTED = re.compile(r"(\d+(?:\.\d+)?) ?('|[^\W\d]{2,}?)s?")
 _NAMES_COMPARED = 5000  # a category with so many levels would say nothing either
@@ -55,7 +55,7 @@ def read_column(table: Table, place: int, name: str, role: Role, coded: bool, no
             option = f"{'--ignore' if role == 'output' else '--category'} {name!r}"
             option = "--decimal" if " may be " in str(error) else option
             raise ValueError(f"{error} (or pass {option})") from None
-    if (absent := placeholders(values)).any():
+    if (absent := placeholders(values, high=role == "output")).any():
         notes.append(f"{values[absent][0]:g} is read as a missing value.")
         values = np.where(absent, np.nan, values)
     elif -999 in values:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from design_benchmarks.explorer import cells, outcomes
+from design_benchmarks.explorer import cells
 from design_benchmarks.explorer.columns import Column
 from design_benchmarks.explorer.headers import Header, Roles, parse_headers
 from design_benchmarks.explorer.model import FEASIBLE, Model, OtherModelError
@@ -24,6 +24,7 @@ from design_envs.tables import (
     find_summaries,
     listed,
     name_key,
+    outcomes,
     read_table,
     table_of,
 )
@@ -142,6 +143,12 @@ def _without_summaries(table: Table, said: Sequence[Header], notes: list[str]) -
             rows[row] = True
         if not rows[row]:
             break
+    given = [place for place, header in enumerate(said) if header.role == "input"]
+    if len(given) > 1 and 0 < (bare := table.blank(given) & ~rows).sum() < len(table) / 2:
+        notes.append(
+            f"Rows left out that have no inputs: {bare.sum():,}, as at {table.where(bare.argmax())}."
+        )
+        rows |= bare
     if kept := [repr(label) for label in dict.fromkeys(doubtful.values())]:
         notes.append(f"Kept, since their figures do not sum up other rows: {listed(kept)}.")
     return table.take(~rows) if rows.any() else table
@@ -177,7 +184,8 @@ def _columns(
             continue
         flag = None
         if name_key(name) == FEASIBLE or _may_hold_verdicts(said[place]):
-            flag = outcomes.feasibility(table, place, name, strict=name not in roles.ignore)
+            remedy = None if name in roles.ignore else f"pass --ignore {name!r}"
+            flag = outcomes.feasibility(table, place, name, remedy)
         if flag is not None:
             flags.append(flag)
             uses.append(ColumnUse(name, "Feasibility", "by its name"))
