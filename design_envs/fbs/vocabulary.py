@@ -20,13 +20,14 @@ _WORDS = ONSHAPE_WORDS | frozenset(
     """
     absorber absorptance albedo all analysis and angle annotation annual array axes azimuth base basics beam
     building capacity cell choose closed color concentric connected container contrast copied cost created csp
-    curve custom daily data deleted disable dish door efficiency elements enable energy environmental factor
-    field floor flux for foundation fresnel gable gambrel graph ground group heat height heliodon heliostat
-    hip human inverter length location lock map model moved multiple opened optical optimizer orientation
-    output overhang panel parabolic pasted plant points position project pv pyramid rack reflectance reflector
-    remove renamed rescale resize roof rotate row run same selected sensor shade shadow shed shgc shutter size
-    solar spin spiral temperature texture thermal thermostat thickness tilt tolerance top tracker tree trough
-    type u value vectors view volumetric wall whole width window
+    curve custom daily data deleted disable dish door effect efficiency elements enable energy environmental
+    factor field floor flux for foundation fresnel gable gambrel graph ground group heat height heliodon
+    heliostat hip human inverter length location lock map model monthly moved multiple number opened optical
+    optimizer orientation output overhang panel parabolic pasted plant points position project property pv
+    pyramid rack reflectance reflector remove renamed rescale resize roof rotate row run same selected sensor
+    shade shadow shape shed shgc shutter size solar spin spiral structure temperature texture thermal
+    thermostat thickness tilt tolerance top tracker tree trough type u value vectors view volumetric wall
+    whole width window
     """.split()  # noqa: SIM905
 )
 _GAPS = re.compile(r"[\s_:*…-]+|(?<=[a-z])(?=[A-Z])")

@@ -1,7 +1,7 @@
 """Decide which column of a log or a scores file has which role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -13,8 +13,12 @@ from design_envs.tables import Table, name_key
 NAMES = {
     "designer": ("designer", "participant student person user username actor subject", "email"),
     "action": ("action actions", "activity event command operation", "stage state"),
-    "time": ("timestamp time_stamp datetime date_time event_time ts", "time", "seconds when"),
-    "date": ("date", "day"),
+    "time": (
+        "timestamp time_stamp datetime date_time event_time ts",
+        "time uhrzeit heure hora",
+        "seconds when elapsed elapsed_time time_s time_ms timestamp_ms",
+    ),
+    "date": ("date datum fecha", "day"),
     "session": ("session sitting",),
     "step": ("step", "order sequence seq"),
     "score": ("score", "performance"),
@@ -25,6 +29,8 @@ _KEY = re.compile(
 )
 _ENDINGS = ("", "id", "number", "name", "name_photo", "type")
 _MANY_ROWS = 20
+_STAMP = re.compile(r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\w{3,9}\W+(?:\d\d?\W+)?\d{4})[T, ]+\d\d?:\d\d")
+_OTHER_MOMENT = re.compile(r"due|deadline|modif|updat|expir|birth|regist|enrol|export|sync|last")
 
 
 def split_key(key: str) -> tuple[str, str]:
@@ -67,10 +73,9 @@ def find(table: Table, role: str, given: Mapping[str, str], tiers: Sequence[str]
     for tier in candidates(table, role, tiers or NAMES[role]):
         if places := [place for place in tier if table.keys[place] not in taken]:
             first, *others = places
-            if role in ("time", "date") or split_key(table.keys[first]) == (table.keys[first], "") == (
-                role,
-                "",
-            ):
+            if table.keys[first] == role:  # only its own ID can overrule it, where two people share a name
+                others = [other for other in others if split_key(table.keys[other])[1] == "id"]
+            if role in ("time", "date") or (table.keys[first] == role and not others):
                 return table.find(table.keys[first])
             if rivals := [other for other in others if not _implies(table, first, other, role)]:
                 names = " or ".join(repr(table.names[place][:60]) for place in (first, *rivals))
@@ -80,6 +85,22 @@ def find(table: Table, role: str, given: Mapping[str, str], tiers: Sequence[str]
                 )
             return first
     return None
+
+
+def stamps(table: Table, taken: Collection[int]) -> int | None:
+    """The first other column that holds dates with clocks, under any name but that of a deadline or such."""
+    for place, key in enumerate(table.keys):
+        if place not in taken and table.plain[place] is None and not _OTHER_MOMENT.search(key):
+            cells = table.columns[place][:_MANY_ROWS]
+            if len(cells) and all(len(cell) < 80 and _STAMP.search(cell, 0, 40) for cell in cells):
+                return place
+    return None
+
+
+def other_names(table: Table, place: int) -> dict[str, str]:
+    """What the other columns that may name the designer hold, in a table of one designer."""
+    tier = next((own for own in candidates(table, "designer", NAMES["designer"]) if place in own), [])
+    return {table.names[own]: person_key(table.columns[own][0]) for own in tier if own != place}
 
 
 def people(table: Table, place: int) -> tuple[list[str], Ints]:

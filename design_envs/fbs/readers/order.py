@@ -15,7 +15,9 @@ from design_envs.fbs.readers.times import DAY, read_times
 from design_envs.fbs.readers.trail import DATE_ORDERS, Options, Reading, counted_at, natural_key
 from design_envs.tables import Table
 
+_YEARLESS = -2e9  # pandas puts a date without a year before 1906
 _LEAST_EPOCH = 1e8  # a larger number is a moment, such as Unix time or 202103041000
+_YEAR_LAST = re.compile(r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)")  # 28022021
 _NUMBERED = re.compile(r"(\D*)\d{1,9}")
 
 
@@ -51,6 +53,8 @@ def order_rows(
         forward, backward = np.count_nonzero(gaps > 0), np.count_nonzero(gaps < 0)
         if backward > forward or (newest_first and backward == forward):
             rows = np.lexsort((-np.arange(len(table)), person))
+        if options.sort is None:
+            _check_falls(table, rows, group, leading, step, has_clock, is_dated=times is not None)
     times, counter, step = (
         None if key is None else _filled(key, rows, person) for key in (times, counter, step)
     )
@@ -78,24 +82,30 @@ def _read_time(
     time, is_dated, is_clock = _read_column(table, roles.get("time"), options, reading)
     if time is not None and is_dated:
         return time, None, False, bool(np.nansum(time[0] % DAY))
-    date, *_ = _read_column(table, roles.get("date"), options, reading)
+    date, *_ = _read_column(table, roles.get("date"), options, reading, is_date=True)
     if date is not None and time is not None and is_clock and not table.is_numeric(roles["date"]):
         return date // DAY * DAY + time, None, False, True
     return date, None if time is None else time[0], is_clock, False
 
 
 def _read_column(
-    table: Table, place: int | None, options: Options, reading: Reading
+    table: Table, place: int | None, options: Options, reading: Reading, is_date: bool = False
 ) -> tuple[Floats | None, bool, bool]:
     """A column's seconds; whether they are moments; whether they are written as dates or clocks."""
     if place is None or not (filled := table.columns[place] != "").any():
         return None, False, False
     numbers = _numbers(table, place)
-    if numbers is not None:
-        seconds = np.tile(numbers, (len(DATE_ORDERS), 1))
-        is_dated = bool(np.nanmedian(numbers) > _LEAST_EPOCH)
+    is_run_together = is_date and all(map(_YEAR_LAST.fullmatch, table.columns[place]))
+    if numbers is not None and not is_run_together:
+        middle = float(np.nanmedian(numbers))
+        is_dated = middle > _LEAST_EPOCH
+        # One tool counts Unix time in seconds, and another in milliseconds or nanoseconds.
+        unit = 1000 ** max(0, int(np.log10(middle) - 8) // 3) if is_dated else 1
+        seconds = np.tile(numbers / unit, (len(DATE_ORDERS), 1))
     else:
         cells, rows = table.distinct(place)
+        if is_run_together:
+            cells, numbers = [_YEAR_LAST.sub(r"\1/\2/\3", cell) for cell in cells], None
         times = read_times(cells, options.dates)
         seconds, is_dated = times.seconds[:, rows], bool(times.dated.any())
         if times.impossible.any():
@@ -148,6 +158,33 @@ def _filled(values: Floats, rows: Ints, person: Ints) -> Floats:
         usable = ~gaps[source] & (person[rows[source]] == person[rows])
         filled[..., rows[usable]] = values[..., rows[source[usable]]]
     return filled
+
+
+def _check_falls(
+    table: Table, rows: Ints, group: Ints, time: Floats, step: Floats | None, has_clock: bool, is_dated: bool
+) -> None:
+    """Raise where the rows may be in order, and the times seem not to be since they leave something out."""
+    before, after = time[rows[:-1]], time[rows[1:]]
+    within = np.diff(group[rows]) == 0
+    falls = within & (after < before)
+    if not falls.any():
+        return
+    doubt, cause = np.zeros_like(falls), ""
+    if is_dated and 3 * falls.sum() <= within.sum():
+        if np.nanmax(time) < _YEARLESS:
+            doubt, cause = falls & (before - after > 180 * DAY), "dates have no year, and a new one begins"
+        elif has_clock and np.nanmin(time % DAY) >= 3600 and np.nanmax(time % DAY) < 13 * 3600:
+            doubt = falls & (before // DAY == after // DAY) & (before - after > 5 * 3600)
+            cause = "times lack AM and PM"
+    elif not is_dated and 4 * falls.sum() > within.sum():
+        is_counted = step is not None and step is not time and (np.diff(step[rows])[within] > 0).all()
+        is_mostly_short = len(time) >= 20 and np.nanmedian(time) < np.nanmax(time) / 4
+        doubt, cause = falls & (is_counted or is_mostly_short), "the column holds each action's duration"
+    if doubt.any():
+        raise ValueError(
+            f"{table.where(int(rows[doubt.argmax() + 1]))}: the time goes back here. If {cause}, give "
+            "--sort rows; if the rows are merely unsorted, give --sort time"
+        )
 
 
 def _starts_again(

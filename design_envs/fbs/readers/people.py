@@ -1,6 +1,7 @@
 """Gather each person's actions from all files, oldest first."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from design_envs.fbs.readers.trail import Reading, Trail, natural_key, person_ke
 from design_envs.fbs.scheme import loose_key
 
 _HOUR = 3600
+_SHARED_ACCOUNT = re.compile(
+    r"(?:lab|admin|administrator|guest|root|default|anonymous|unknown)\W*\d*|user|student"
+)
 
 
 @dataclass
@@ -19,8 +23,8 @@ class Person:
     work: list[tuple[Trail, Reading]] = field(default_factory=list)
 
 
-def gather(readings: dict[Path, list[Reading]], owners: dict[Path, str]) -> list[Person]:
-    """Everybody who has an action, in the order of their names."""
+def gather(readings: dict[Path, list[Reading]], owners: dict[Path, str], is_settled: bool) -> list[Person]:
+    """Everybody who has an action, in the order of their names. `is_settled` if the user named the column."""
     people: dict[str, Person] = {}
     for path, sheets in readings.items():
         for trail, reading in ((trail, sheet) for sheet in sheets for trail in sheet.trails):
@@ -28,9 +32,27 @@ def gather(readings: dict[Path, list[Reading]], owners: dict[Path, str]) -> list
                 name = trail.person or owners[path]
                 people.setdefault(person_key(name), Person(name)).work.append((trail, reading))
     for person in people.values():
+        if not is_settled and len(person.work) > 1 and all(trail.person for trail, _ in person.work):
+            _check_is_one(person)
         if all(trail.times is not None for trail, _ in person.work):
             person.work.sort(key=lambda pair: 0 if pair[0].times is None else pair[0].times[0].min())
     return sorted(people.values(), key=lambda person: natural_key(person.name))
+
+
+def _check_is_one(person: Person) -> None:
+    """Files that give one name may be several people's, who shared an account."""
+    seen: dict[str, str] = {}
+    for column, name in (pair for _, reading in person.work for pair in reading.other_names.items()):
+        if name and seen.setdefault(column, name) != name:
+            raise ValueError(
+                f"files with the same designer differ in their column {column[:60]!r}; if that names the "
+                f'people, give --column "designer={column[:60]}", and otherwise name the column that does'
+            )
+    if _SHARED_ACCOUNT.fullmatch(person_key(person.name)):
+        raise ValueError(
+            "several files name a designer that looks like a shared account; give --column designer=none "
+            'if each file is one person\'s, or else name the column, as in --column "designer=User"'
+        )
 
 
 def merge(people: list[Person], sort: str | None) -> tuple[tuple[str, ...], tuple[Array, ...]]:

@@ -101,7 +101,7 @@ def read_logs(
             if sheets[0].kind == ENERGY3D or any(not trail.person for own in sheets for trail in own.trails)
         }
     )
-    if not (people := gather(readings, owners)):
+    if not (people := gather(readings, owners, "designer" in options.columns)):
         whys = (f"{path.name} {' and '.join(losses)}" for path, losses in problems.items() if losses)
         raise ValueError(
             f"found no logged actions in {', '.join(map(str, given))}: {next(whys, 'it holds no log')}"

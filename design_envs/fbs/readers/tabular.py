@@ -95,7 +95,11 @@ def _read(table: Table, options: Options, is_json: bool) -> Reading:
         reading.losses.append("holds no actions")
         return reading
 
+    if is_onshape:
+        table = table.take(~onshape.echoes(table, roles))
     people, person = _people(table, roles)
+    if len(people) == 1 and "designer" in roles and "designer" not in options.columns:
+        reading.other_names = columns.other_names(table, roles["designer"])
     reading.names, actions = table.distinct(roles["action"])
     if is_onshape:
         reading.names = list(map(onshape.action_name, reading.names))
@@ -132,6 +136,10 @@ def _roles(
             reading.columns.append(ColumnUse(table.names[place], role.capitalize(), reason))
     if "action" not in roles:
         raise NotALogError(_WANTED)
+    is_timed = not {"time", "date"}.isdisjoint([*roles, *given])
+    if not is_timed and (place := columns.stamps(table, roles.values())) is not None:
+        roles["time"] = place
+        reading.columns.append(ColumnUse(table.names[place], "Time", "by its cells"))
     if "designer" not in roles:
         if name_key(given.get("designer", "")) != columns.NO_COLUMN and _may_name_people(table, roles):
             raise NotALogError(

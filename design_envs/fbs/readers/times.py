@@ -12,6 +12,8 @@ from design_envs.fbs.readers.trail import DATE_ORDERS
 
 DAY = 86_400
 _LONGEST = 80
+# An hour ahead of the same place's winter time, which is all that the order of one person's actions needs.
+_SUMMER_TIMES = "ADT EDT CDT MDT PDT AKDT BST WEST CEST EEST AEDT ACDT NZDT".split()  # noqa: SIM905
 _ODD_CLOCK = re.compile(r"(?<=\d)h(?=\d\d\b)|(?:(?<= \d)|(?<= \d\d))\.(?=\d\d(?:\.\d\d)?$)", re.MULTILINE)
 _PAST_THE_HOUR = re.compile(
     r"^([^:\n]*:?)((?<=\d:)\d\d?(?:[:.]\d\d?(?:[.,]\d+)?)?(?![\d:])|)(.*)$", re.MULTILINE
@@ -20,7 +22,7 @@ _PAST_THE_HOUR = re.compile(
 _HOUR = re.compile(
     r"""(.*?) (?: (?<!\d) (\d{1,5}):(?!\d) [ ]?(?: ([ap])\.?m\b\.? )?
         (?: [ ]?\d+\.\d+(?![.\d]) )?  # the seconds since the program started, which some loggers add
-        [ ]?(?: z\b | utc | gmt | (?-i:[A-Z]{2,3}T\b) )? [ ]?([+-]\d\d:?(?:\d\d)?\b)? (?: [ ]\(.*\) )? (.*)
+        [ ]?( z\b | utc | gmt | (?-i:[A-Z]{2,3}T\b) )? [ ]?([+-]\d\d:?(?:\d\d)?\b)? (?: [ ]\(.*\) )? (.*)
     )?$""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -82,11 +84,12 @@ def _minutes_and_seconds(texts: Array) -> Floats:
 def _hours(texts: Array) -> Floats:
     """The start of each hour under each of DATE_ORDERS, whether it is dated, and the hour itself."""
     matches = (_HOUR.match(" ".join(text.split())) for text in texts)
-    before, clock, half, zone, after = np.array([own.groups("") for own in matches if own], object).T
+    before, clock, half, named, zone, after = np.array([own.groups("") for own in matches if own], object).T
     *days, dated = _each(before + " " + after, _days)
     hour = np.where(clock == "", 0, clock).astype(float)
     hour = np.where(half == "", hour, hour % 12 + 12 * np.isin(half, ("p", "P")))
     since = 3600 * hour + _each("1970-01-01T00:00" + zone, lambda zones: _parsed(zones, "ISO8601"))
+    since -= 3600 * (np.isin(named, _SUMMER_TIMES) & (zone == ""))
     return np.vstack([np.array(days) + np.where(before + clock == "", np.nan, since), dated, hour])
 
 

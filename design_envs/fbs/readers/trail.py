@@ -50,6 +50,7 @@ class Reading:
     losses: list[str] = field(default_factory=list)
     columns: list[ColumnUse] = field(default_factory=list)
     how: list[str] = field(default_factory=list)  # further sentences on how it was read
+    other_names: dict[str, str] = field(default_factory=dict)  # of its one designer, by column
     # kWh a year by the last full analyses: what the building produces less what it uses, and its panels alone
     building_energy: float = math.nan
     panel_yield: float = math.nan
