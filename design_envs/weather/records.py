@@ -88,7 +88,8 @@ def _on_time(station: Station, records: Floats) -> tuple[Floats, Floats, list[st
     sun = sun_path(station)
     shifts = clock_shifts(records[1:4], sun, station.latitude, station.declared_shifts)
     if not shifts.any():
-        return records.copy(), sun, []
+        records = records.copy()
+        return records, sun, _refit_beam(records, sun, station.latitude, np.inf)
     usual = float(np.median(shifts))
     if abs(usual) > MOST_SHIFT and abs((usual - station.time_zone + 12) % 24 - 12) > 1:
         raise _sunshine_at_night(station)
@@ -100,11 +101,18 @@ def _on_time(station: Station, records: Floats) -> tuple[Floats, Floats, list[st
     source = "its header's time offset" if usual in station.declared_shifts else "its radiation"
     notes = [f"By {source}, its clock is {amount}; this was corrected."]
     records, sun = np.roll(records, whole, axis=1), sun_path(station, np.roll(shifts, whole) - whole)
+    return records, sun, notes + _refit_beam(records, sun, station.latitude, MOST_MISFIT)
+
+
+def _refit_beam(records: Floats, sun: Floats, latitude: float, most_misfit: float) -> list[str]:
+    """Derive the beam again if it fits the other two columns badly, or much better at another time."""
     total, direct, diffuse = records[1:4]
-    if np.nansum(abs(total - diffuse - direct * sun[:, 2].clip(0))) > MOST_MISFIT * np.nansum(total):
-        direct[:] = ((total - diffuse).clip(0) / sun[:, 2].clip(LOW_SUN)).clip(max=MOST_BEAM)
-        notes.append("Its direct radiation did not fit the right time, and was derived from the other two.")
-    return records, sun, notes
+    heights = height_after(sun, latitude, np.array([[0], [-0.35], [0.35]])).clip(0)
+    misfit, *others = np.nansum(abs(total - diffuse - direct * heights), axis=1)
+    if not (misfit / most_misfit > np.nansum(total) or min(others) < 0.7 * misfit):
+        return []
+    direct[:] = ((total - diffuse).clip(0) / sun[:, 2].clip(LOW_SUN)).clip(max=MOST_BEAM)
+    return ["Its direct radiation did not fit the right time, and was derived from the other two."]
 
 
 def _sunshine_at_night(station: Station) -> ValueError:

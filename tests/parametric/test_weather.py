@@ -5,7 +5,7 @@ import pvlib
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from design_envs.weather import BUILT_IN, read_weather, sky
+from design_envs.weather import BUILT_IN, read_weather
 from design_envs.weather.built_in import from_source
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "samples" / "weather"
@@ -111,16 +111,20 @@ def test_built_in_climates_equal_their_sources_and_the_sun_fits_their_hours(name
         ("singapore", 1787, "clock is 30 minutes behind"),
         ("chicago", 1407, None),
         ("denver", None, None),
-        ("mannheim", None, "Hours of the night"),
+        ("mannheim", None, "clock is 26 minutes behind"),
     ],
 )
 def test_real_files_agree_with_pvlib(name, total, note):
     climate = read_weather(SAMPLES / f"{name}.epw")
     with (SAMPLES / f"{name}.epw").open(encoding="latin-1") as file:
         table, place = pvlib.iotools.read_epw(file)
-    assert [note in line for line in climate.notes] == [True] * bool(note)
+    assert note in climate.notes[0] if note else not climate.notes
     if name == "mannheim":
-        table["dni"] = np.where(climate.sun[:, 2] < 0.1, climate.direct_normal, table["dni"])
+        table["dni"] = (
+            climate.direct_normal
+        )  # the file keeps solar time, and its beam was derived by the clock
+        east, west, *_ = on_walls(climate)
+        assert abs(east / west - 1) < 0.03
         assert not climate.direct_normal[climate.sun[:, 2] < -0.15].any()
     assert_array_equal(climate[2:6], table[["temp_air", "ghi", "dni", "dhi"]].T)
     assert climate.latitude == place["latitude"]
@@ -128,8 +132,12 @@ def test_real_files_agree_with_pvlib(name, total, note):
 
 
 def on_walls(climate):
-    facing = sky.directions(5) @ np.array([[1, -1, 0, 0], [0, 0, 1, -1], [0, 0, 0, 0]])
-    return np.tensordot(sky.exposure(climate, np.ones(8760), 0, 5), facing.clip(0))
+    """The yearly beam on the east, west, north and south walls, and half of an even sky."""
+    facing = climate.sun @ np.array([[1, -1, 0, 0], [0, 0, 1, -1], [0, 0, 0, 0]])
+    beam = climate.direct_normal * (climate.sun[:, 2] > 0)
+    return (
+        beam @ facing.clip(0) + (climate.diffuse_horizontal.sum() + 0.2 * climate.global_horizontal.sum()) / 2
+    )
 
 
 def shifted(hours, rows=None):
