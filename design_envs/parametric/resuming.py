@@ -22,7 +22,7 @@ from design_envs._support.imports import is_ours
 from design_envs.core.arrays import Bools, Floats
 from design_envs.evolution.genome import REAL
 from design_envs.parametric.journal import Journal, Model
-from design_envs.parametric.opened import users_modules
+from design_envs.parametric.opened import ANY_FILE, possible_inputs, users_modules
 from design_envs.parametric.problem import Problem
 from design_envs.parametric.program import Program
 
@@ -40,6 +40,7 @@ class Session:
         self._journal = Journal(path)
         self._number: int | None = None
         self._folder, self._seen = self._journal.path.resolve().parent, set[str]()
+        self._searched: set[Path] = set()
         known = problem.files_read | users_modules()
         layout = repr([problem.parameters, problem.figures])
         self._model = Model(layout, _fingerprint(problem), self._digests(known), _state(problem))
@@ -73,8 +74,14 @@ class Session:
 
     def note(self, files: Collection[str]) -> None:
         """Take the files that a call read. One that was written during the search is a solver's output."""
-        inputs = []
-        for file in set(files) - self._seen:
+        inputs, folders = (
+            [],
+            {Path(file).parent for file in files if file.endswith(ANY_FILE)} - self._searched,
+        )
+        self._searched |= folders
+        own = str(self._journal.path.absolute())  # with SQLite's files beside it
+        nearby = (file for folder in folders for file in possible_inputs(folder) if not file.startswith(own))
+        for file in {*files, *nearby} - self._seen:
             with contextlib.suppress(OSError):
                 inputs += [file] * (file.endswith(".py") or Path(file).stat().st_mtime < self._began)
         if new := self._digests(inputs):

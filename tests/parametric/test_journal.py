@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 from design_agents.search import optimize
 from design_benchmarks.cli import main
 from design_envs.parametric import Choice, Integer, Problem, Program, resuming
+from design_envs.parametric.journal import Journal
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 RELEASED = Path(__file__).parents[1] / "released" / "journals"
@@ -84,6 +86,32 @@ def test_so_does_an_edit_beside_a_solvers_script(is_wrapped, monkeypatch):
         Path("lucky.py").write_text(f"NUMBER = {number}")
         found.append(search(wrapped if is_wrapped else Program(words), {"x": Integer(0, 3)}))
     assert [(best(result), result.recovered) for result in found] == [(1, 0), (1, 4), (2, 0)]
+
+
+@pytest.mark.parametrize("by_shell", [False, True])
+def test_so_does_an_edit_to_data_that_only_the_solver_opens(by_shell, monkeypatch):
+    monkeypatch.setattr(resuming.Session, "_reproduces", lambda *_, **__: True)
+    Path("data").mkdir()
+    words = [sys.executable, "-SBc", "print(int(open('data/lucky.dat').read() in input()))"]
+
+    def through_files(x):
+        Path("question").write_text(str(x))
+        os.system(f'{sys.executable} -SBc "{words[2]}" < question > answer')
+        return int(Path("answer").read_text())
+
+    found = []
+    for turn, number in enumerate("112"):
+        Path("data/lucky.dat").write_text(number)
+        Path("notes.md").write_text(f"Turn {turn}")
+        Path("designs.csv").write_text(f"in:x,out:fitness\n{turn},0\n")
+        found.append(search(through_files if by_shell else Program(words), {"x": Integer(0, 3)}))
+    assert [(best(result), result.recovered) for result in found] == [(1, 0), (1, 4), (2, 0)]
+
+
+def test_a_program_brings_in_no_file_from_outside_its_folder():
+    search(Program([sys.executable, "-SBc", "print(1)"]), {"x": Integer(0, 1)})
+    (model,) = Journal("journal").models().values()
+    assert all(name.endswith((".py", "/sh")) for name in model.files)
 
 
 class Lucky:
