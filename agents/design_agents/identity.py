@@ -36,6 +36,7 @@ def identity(env: gymnasium.Env[Any, Any]) -> dict[str, Any]:
         "class": type(subject).__name__,
         "arguments": _arguments(bare, subject),
         "action names": list(subject.action_names) if ours else None,
+        "parameters and figures": _layout(subject),
         "revision": subject.revision if ours else None,
         "checksum": _checksum_of_play(subject) if ours else _checksum_of_table(bare),
         "brief": int(bare.episodes.brief_pool[0]) if ours and len(bare.episodes.brief_pool) == 1 else None,
@@ -48,13 +49,13 @@ def identity(env: gymnasium.Env[Any, Any]) -> dict[str, Any]:
 
 def difference(saved: dict[str, Any], env: gymnasium.Env[Any, Any]) -> str | None:
     """How the task of `env` differs from the one whose `identity` was saved, or None if it does not."""
-    now, compared = identity(env), ["time limit", "first action", "wrappers"]
+    now, compared = identity(env), ["time limit", "first action", "wrappers", "parameters and figures"]
     if saved["brief"] is not None:  # an agent that learnt on many briefs is meant for others
         compared.append("brief")
     # A later release may correct a task's physics. It is then still the same task.
     by_checksum = saved["checksum"] and now["checksum"] and saved["revision"] == now["revision"]
     for key in compared if by_checksum else ["class", "arguments", "action names", *compared]:
-        if saved[key] != now[key]:
+        if saved.get(key, now[key]) != now[key]:
             return f"{key} {saved[key]!r:.200} there, and {now[key]!r:.200} here"
     if by_checksum and not np.allclose(saved["checksum"], now["checksum"], rtol=1e-6):
         return "the same actions give other observations or rewards here"
@@ -71,6 +72,13 @@ def _arguments(bare: Any, subject: Any) -> dict[str, Any]:
         for name, value in given.items()
         if name not in shared and not (name in defaults and repr(defaults[name]) == repr(value))
     }
+
+
+def _layout(subject: Any) -> list[list[str]] | None:
+    """A problem that is given as an object has no name among the arguments, so its own names stand for it."""
+    problem = getattr(subject, "problem", None)
+    has_names = hasattr(problem, "parameters") and hasattr(problem, "figures")
+    return [list(map(str, getattr(problem, own))) for own in ("parameters", "figures")] if has_names else None
 
 
 def _as_json(value: Any) -> Any:

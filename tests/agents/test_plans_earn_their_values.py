@@ -209,5 +209,10 @@ def test_spaces_that_do_not_start_at_zero():
 def test_values_that_a_time_limit_cuts_short_are_not_passed_off_as_returns():
     with pytest.warns(RuntimeWarning, match=r"100 steps the policy earns 0\.7\d*, not 0\.8235"):
         planning.value_iteration(gymnasium.make("FrozenLake-v1"), 1)
+    hurried = gymnasium.make("FrozenLake-v1", is_slippery=False, max_episode_steps=5)  # the goal is 6 away
+    for planner in planning.gauss_seidel, planning.policy_iteration, planning.modified_policy_iteration:
+        with pytest.warns(RuntimeWarning, match=f"earns 0, not {0.9**5:.4g}"):
+            planner(hurried, 0.9)
     with warnings.catch_warnings(action="error"):
+        planning.value_iteration(gymnasium.make("DesignEnvs/Condo-v0"))
         planning.value_iteration(gymnasium.make("DesignEnvs/Condo-v0"), 1)

@@ -17,6 +17,7 @@ from design_agents.predictors import load_predictor
 from design_agents.store import read_store
 from design_benchmarks.harness.scoring import score_policy
 from design_envs import env_ids
+from design_envs.parametric import Integer, Problem
 
 RELEASED = Path(__file__).parents[1] / "released" / "agents"
 EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
@@ -112,3 +113,13 @@ def test_a_released_data_set_replays():
         np.testing.assert_allclose(rewards, episode.rewards)
     best = dataset.recover_environment(eval_env=True).unwrapped.optimal_return()
     assert minari.get_normalized_score(dataset, np.array([best])) == pytest.approx(1)
+
+
+def test_problems_that_are_given_as_objects_are_told_apart():
+    def search_of(name):
+        return gymnasium.make(
+            "DesignEnvs/Parametric-v0", problem=Problem({name: Integer(0, 9)}, lambda **_: 1)
+        )
+
+    assert difference(identity(search_of("width")), search_of("width")) is None
+    assert "depth" in difference(identity(search_of("width")), search_of("depth"))

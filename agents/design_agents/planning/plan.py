@@ -7,7 +7,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from design_agents.wrappers import time_limit
 from design_envs.core.arrays import Array, Floats
+from design_envs.core.bellman import policy_return
 from design_envs.core.checks import number
 from design_envs.core.compiled import kernel
 from design_envs.core.model import FiniteModel
@@ -16,6 +18,7 @@ TOLERANCE = 1e-8
 MAX_ITERATIONS = 100_000
 # Without a discount no bound on the error exists. We then assume episodes of at most this many steps.
 _LONGEST_UNDISCOUNTED = 10_000.0
+_NOTABLE_LOSS = 0.001  # as a share of the value
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
 Problem = FiniteModel | gymnasium.Env[Any, Any]
@@ -57,6 +60,22 @@ def model_of(problem: Problem) -> FiniteModel:
     if not isinstance(problem, FiniteModel):
         raise ValueError("a planner takes an environment or a FiniteModel; see FiniteModel.from_arrays")
     return problem
+
+
+def check_limit(plan: Plan, problem: Problem, model: FiniteModel, gamma: float) -> Plan:
+    """The plan, after a warning if the environment's time limit cuts its policy short."""
+    limit = time_limit(problem) if isinstance(problem, gymnasium.Env) else None
+    # A discounted task that never ends is cut short by design: its limit only parts the episodes.
+    if plan.converged and limit and gamma**limit > _NOTABLE_LOSS and (gamma == 1 or model.ends.any()):
+        promised, earned = model.initial @ plan.values, policy_return(model, plan.policy, limit, gamma)
+        if abs(promised - earned) > _NOTABLE_LOSS * np.abs(plan.values).max():
+            warnings.warn(
+                f"these values are for episodes without a time limit. Within the environment's {limit} steps "
+                f"the policy earns {earned:.4g}, not {promised:.4g}; backward induction plans for the limit",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+    return plan
 
 
 def checked(gamma: float, tolerance: float) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from design_agents.planning.plan import (
     Plan,
     Problem,
     can_centre,
+    check_limit,
     checked,
     model_of,
     remaining_error,
@@ -66,8 +67,8 @@ def value_iteration(
         earlier, (values, policy) = values, backup(model, values, gamma)
         error, shift = remaining_error(earlier, values, gamma, centred)
         if error <= tolerance:
-            policy = policy if gamma < 1 else greedy_policy(problem, model, values, tolerance)
-            return Plan(values + shift, policy, iteration, converged=True)
+            policy = policy if gamma < 1 else greedy_policy(model, values, tolerance)
+            return check_limit(Plan(values + shift, policy, iteration, converged=True), problem, model, gamma)
     return Plan(values, policy, max_iterations, converged=False)
 
 
@@ -91,8 +92,8 @@ def gauss_seidel(
         earlier = values.copy()
         sweep(model.dynamics, values, gamma, values, policy)
         if remaining_error(earlier, values, gamma, False)[0] <= tolerance:
-            policy = policy if gamma < 1 else greedy_policy(problem, model, values, tolerance)
-            return Plan(values, policy, iteration, converged=True)
+            policy = policy if gamma < 1 else greedy_policy(model, values, tolerance)
+            return check_limit(Plan(values, policy, iteration, converged=True), problem, model, gamma)
     return Plan(values, policy, max_iterations, converged=False)
 
 
@@ -121,8 +122,8 @@ def policy_iteration(
         gains = best_values - values > margin + 1e-13 * np.abs(values).max()
         improved = np.where(gains, best_actions, policy)
         if np.array_equal(improved, policy):
-            policy = policy if gamma < 1 else greedy_policy(problem, model, values, tolerance)
-            return Plan(values, policy, iteration, converged=True)
+            policy = policy if gamma < 1 else greedy_policy(model, values, tolerance)
+            return check_limit(Plan(values, policy, iteration, converged=True), problem, model, gamma)
     return Plan(values, policy, max_iterations, converged=False)
 
 
@@ -154,8 +155,10 @@ def modified_policy_iteration(
         improved, best_actions = backup(model, values, gamma)
         error, shift = remaining_error(values, improved, gamma, centred)
         if error <= tolerance:
-            policy = best_actions if gamma < 1 else greedy_policy(problem, model, improved, tolerance)
-            return Plan(improved + shift, policy, iteration, converged=True)
+            policy = best_actions if gamma < 1 else greedy_policy(model, improved, tolerance)
+            return check_limit(
+                Plan(improved + shift, policy, iteration, converged=True), problem, model, gamma
+            )
         changed, policy = np.flatnonzero(best_actions != policy), best_actions
         if not rewrite(chain, model.dynamics, policy, changed):
             chain = restrict(model.dynamics, policy)

@@ -13,6 +13,7 @@ from design_agents.planning.plan import (
     TOLERANCE,
     Plan,
     Problem,
+    check_limit,
     checked,
     model_of,
     steps_ahead,
@@ -111,10 +112,10 @@ def toolbox_plan(
             return Plan(values, policy, solver.iter, converged, float(solver.average_reward))
         return dataclasses.replace(toolbox_plan("value_iteration", problem, 1, tolerance, cap), gain=0.0)
     if gamma == 1 and converged:
-        policy = greedy_policy(problem, model, values, tolerance)
+        policy = greedy_policy(model, values, tolerance)
     if gamma < 1 or converged:
         values = policy_values(model, policy, gamma)
-    return Plan(values, policy, solver.iter, converged)
+    return check_limit(Plan(values, policy, solver.iter, converged), problem, model, gamma)
 
 
 def _with_actions(model: FiniteModel, taken: Ints) -> FiniteModel:

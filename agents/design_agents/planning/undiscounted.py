@@ -4,20 +4,14 @@ The least of them is the value of the best policy that finishes. So we start bel
 some policy that finishes, and choose in the end a greedy policy that finishes too.
 """
 
-import warnings
-
-import gymnasium
 import numpy as np
 
 from design_agents.planning.finishing import finishing_actions, resting_actions
-from design_agents.planning.plan import Problem, steps_ahead
+from design_agents.planning.plan import steps_ahead
 from design_agents.planning.policies import NEVER_FINISHES, policy_values
-from design_agents.wrappers import time_limit
 from design_envs.core.arrays import Floats, Ints
-from design_envs.core.bellman import action_values, policy_return
+from design_envs.core.bellman import action_values
 from design_envs.core.model import FiniteModel
-
-_NOTABLE_LOSS = 0.001  # as a share of the value
 
 
 def can_finish(model: FiniteModel) -> bool:
@@ -44,7 +38,7 @@ def first_values(model: FiniteModel, gamma: float) -> Floats:
     return policy_values(model, policy, 1)
 
 
-def greedy_policy(problem: Problem, model: FiniteModel, values: Floats, tolerance: float) -> Ints:
+def greedy_policy(model: FiniteModel, values: Floats, tolerance: float) -> Ints:
     """A policy that earns converged `values`: among the best actions, those that finish."""
     q = action_values(model, values)
     for rounding in (0, 1e-14, 1e-12):
@@ -52,7 +46,6 @@ def greedy_policy(problem: Problem, model: FiniteModel, values: Floats, toleranc
         best = q >= q.max(axis=1, keepdims=True) - margin
         policy = finishing_actions(model, best, resting_actions(model, best & (values <= margin)[:, None]))
         if policy.min() >= 0:
-            _warn_of_time_limit(problem, model, values, policy)
             return policy
     raise ValueError(NEVER_FINISHES.format("the best policy", policy.argmin()))
 
@@ -61,15 +54,3 @@ def _some_finishing_policy(model: FiniteModel) -> Ints:
     """It rests wherever it can: later steps only raise values, so none then ends below the 0 of resting."""
     resting = resting_actions(model, allowed := model.rewards > -np.inf)
     return np.where(resting >= 0, resting, finishing_actions(model, allowed, resting))
-
-
-def _warn_of_time_limit(problem: Problem, model: FiniteModel, values: Floats, policy: Ints) -> None:
-    if isinstance(problem, gymnasium.Env) and (limit := time_limit(problem)):
-        promised, earned = model.initial @ values, policy_return(model, policy, limit)
-        if abs(promised - earned) > _NOTABLE_LOSS * np.abs(values).max():
-            warnings.warn(
-                f"these values are for episodes without a time limit. Within the environment's {limit} steps "
-                f"the policy earns {earned:.4g}, not {promised:.4g}; backward induction plans for the limit",
-                RuntimeWarning,
-                stacklevel=4,
-            )
