@@ -169,6 +169,7 @@ def test_a_project_is_read_in_its_own_units(tmp_path):
     [
         "A school\n\n" + SCHOOL.replace(",", ";").replace(".", ",") + "Total;;;7;40;-4;2,25\n",
         SCHOOL.upper().replace("0.5", "50%").replace("0.25", "25%").replace("10,1\n", "10,100%\n"),
+        SCHOOL.replace(HEADER, HEADER + ",,,$,$,$,\n"),
         HEADER + "".join(reversed(SCHOOL.splitlines(keepends=True)[1:])),
         SCHOOL.replace("Courtyard,Timber,D", ",,D").replace("Courtyard,Timber,E", "courtyard,TIMBER,E"),
     ],

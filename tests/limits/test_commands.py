@@ -46,7 +46,7 @@ COMMANDS = {
     "reproduce thesis": {"--out": "out/a.html"},
 }
 OUTPUTS = {"--out": "", "--table": ".csv", "--template": ".csv", "--journal": ".journal"}
-UNTRIED = {"--ray"}  # any word is the name of a machine
+UNTRIED = {"--ray", "--depends-on"}  # any word is the name of a machine, and any file will do
 NUMBERS = ["nonsense", "nan", "inf", "-7", "9" * 400]
 SUFFIXES = (".csv", ".xlsx", ".json", ".toml", ".epw", ".py", ".npz")
 BAD_FILES = [kind + suffix for kind in ("missing", "empty", "binary", "cut", "folder") for suffix in SUFFIXES]

@@ -30,7 +30,7 @@ class Project(NamedTuple):
 
 def read_project(path: str | Path) -> Project:
     """An activity adds `best` to a design's worth with its `chance`, and otherwise `worst`."""
-    table = read_table(path, _HEADER)
+    table = read_table(path, _HEADER).below_units()
     labels = zip(*map(table.text, _HEADER[:3]), strict=True)
     totals = np.array([_is_total(*own) for own in labels], np.bool_)
     table = table.take(~totals)
