@@ -49,9 +49,8 @@ def _kill(members: dict[str, subprocess.Popen[bytes]]) -> None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(running.pid)], capture_output=True)
     elif guard:
         if guard.poll() is None:
-            with contextlib.suppress(
-                ProcessLookupError, PermissionError
-            ):  # macOS's word for a group that is ending
+            # PermissionError is macOS's word for a group that is ending.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(guard.pid, signal.SIGKILL)
         guard.communicate()
     if running:

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec
 
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.host import RENDER_FPS, RENDER_MODES, TaskHost
+from design_envs.core.host import METADATA, TaskHost
 from design_envs.core.loop import STEP
 from design_envs.core.task import Task
 from design_envs.registry import arguments_of_caller
@@ -24,7 +24,7 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
         arguments: the keywords that every ID takes, and the task's own.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = dict(METADATA)  # noqa: RUF012
     _spec: EnvSpec | None = None
 
     def __init__(self, task: Task | str, **arguments: Any) -> None:
@@ -43,11 +43,8 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
     def spec(self, spec: EnvSpec | None) -> None:
         if made := arguments_of_caller(gymnasium.make):
             # `make` tells its time limit only to a wrapper, of which the optimum would know nothing.
-            given, registered = (
-                made["max_episode_steps"],
-                getattr(made.get("env_spec"), "max_episode_steps", None),
-            )
-            self._limit(registered if given is None else given)
+            given, registered = made["max_episode_steps"], made.get("env_spec")
+            self._limit(getattr(registered, "max_episode_steps", None) if given is None else given)
         self._spec = spec and dataclasses.replace(spec, max_episode_steps=self.task.horizon)
 
     def reset(

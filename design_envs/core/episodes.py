@@ -85,9 +85,8 @@ class Episodes:
         return {name: value for name, value in vars(self).items() if name not in ("_advance", "_steady")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(
-            state, _paid_for=np.full(state["size"], _NOTHING, np.int8)
-        )  # a copy pays its own way
+        vars(self).update(state)
+        self._paid_for = np.full(self.size, _NOTHING, np.int8)  # a copy pays its own way
         self._bind()
 
     def copy_from(self, other: "Episodes", rows: Ints) -> None:

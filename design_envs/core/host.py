@@ -24,9 +24,8 @@ from design_envs.core.task import Task
 if TYPE_CHECKING:
     from design_envs.core.model import FiniteModel, ToyTextTable
 
-RENDER_FPS = 4
 _MOST_LISTED_BRIEFS = 1_000_000
-RENDER_MODES = ["ansi", "rgb_array", "human"]
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
 # Each library that reads the mask from a Dict observation has its own name for the other entry.
 OBSERVATION_KEYS = {"action_mask": "observations", "mask": "obs"}
 
@@ -60,7 +59,7 @@ class TaskHost:
         max_episode_steps: int | None = None,
         **task_arguments: Any,
     ) -> None:
-        self._owns_task, self._window = False, Window(RENDER_FPS)
+        self._owns_task, self._window = False, Window(METADATA["render_fps"])
         if isinstance(task, str):
             task, self._owns_task = load_object(task)(**task_arguments), True
         elif task_arguments:
@@ -71,14 +70,14 @@ class TaskHost:
         if isinstance(task, FiniteTask):
             task.check_finite()
         self.task, self._briefs = task, copy.copy(briefs)
-        self.render_mode = checks.one_of("render_mode", render_mode, [None, *RENDER_MODES])
+        self.render_mode = checks.one_of("render_mode", render_mode, [None, *METADATA["render_modes"]])
         self.mask_key = checks.one_of("mask_key", mask_key, [None, *OBSERVATION_KEYS])
         self.reports = type(task).info is not Task.info if info is None else checks.flag("info", info)
         self._observation = checks.one_of("observation", observation, ["default", "index", "flat"])
-        self.observes_index = observation == "index"
-        if self.observes_index and not (isinstance(task, FiniteTask) and task.n_states < 2**63):
+        indexed = observation == "index"
+        if indexed and not (isinstance(task, FiniteTask) and task.n_states < 2**63):
             raise ValueError("observation='index' needs a finite task with fewer than 2^63 states")
-        self.episodes = Episodes(task, size, self._brief_numbers(briefs), self.observes_index)
+        self.episodes = Episodes(task, size, self._brief_numbers(briefs), indexed)
         self._limit(max_episode_steps)
 
         space: Any = copy.deepcopy(self.episodes.observation_space)
@@ -167,7 +166,7 @@ class TaskHost:
             observation = self._flattening.observations(observation)
         elif self._unpacks:
             observation = packed(self.episodes.observation_space, observation)
-        if self.observes_index:
+        if self.episodes.indexed:
             numbers = self._state_numbers(observation)
         else:
             numbers = task.states(brief).numbers_of(observation)
@@ -181,7 +180,7 @@ class TaskHost:
         """
         task, brief = self._finite()
         numbers, states = self._state_numbers(number), task.states(brief)
-        observation = numbers[()] if self.observes_index else states.observations.take(numbers, axis=0)
+        observation = numbers[()] if self.episodes.indexed else states.observations.take(numbers, axis=0)
         return self.pack(observation, states.masks.take(numbers, axis=0))
 
     def state_masks(self) -> Bools:

@@ -96,15 +96,8 @@ def table_outcomes(table: Any, first_state: int = 0, first_action: int = 0, n_ac
         checks.refuse("table[state][action]", "a list of (probability, next state, reward, end)", table)
     if (next_states != next_states.round()).any():
         raise ValueError("a next state must be a whole number")
-    row_starts = np.cumsum([0, *map(len, rows)])
-    return (
-        n_actions,
-        row_starts,
-        next_states.astype(np.int64) - first_state,
-        probabilities,
-        rewards,
-        ends != 0,
-    )
+    row_starts, targets = np.cumsum([0, *map(len, rows)]), next_states.astype(np.int64) - first_state
+    return n_actions, row_starts, targets, probabilities, rewards, ends != 0
 
 
 def _numbered(items: Any, first: int) -> Mapping[int, Any]:

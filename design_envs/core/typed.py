@@ -40,10 +40,7 @@ class CallError(TypeError, ValueError):
 
 
 def typed(function: Function) -> Function:
-    """Make a function, or a class's constructor, refuse by name any argument of the wrong type."""
-    if isinstance(function, type):
-        function.__init__ = typed(function.__init__)  # type: ignore[misc]
-        return cast(Function, function)
+    """Make a function refuse by name any argument of the wrong type."""
 
     @functools.wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:

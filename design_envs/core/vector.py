@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from design_envs.core import checks, loop
 from design_envs.core.arrays import Array, Bools
-from design_envs.core.host import RENDER_FPS, RENDER_MODES, TaskHost
+from design_envs.core.host import METADATA, TaskHost
 from design_envs.core.task import Task
 
 
@@ -32,11 +32,7 @@ class DesignVectorEnv(TaskHost, VectorEnv[Any, Any, Any]):
         modes = [mode.value for mode in AutoresetMode]
         mode = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         self.autoreset_mode = AutoresetMode(checks.one_of("autoreset_mode", mode, modes))
-        self.metadata = {
-            "render_modes": RENDER_MODES,
-            "render_fps": RENDER_FPS,
-            "autoreset_mode": self.autoreset_mode,
-        }
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space, self.single_action_space = self._spaces
         self.observation_space, self.action_space = (batch_space(one, num_envs) for one in self._spaces)
         self._job = loop.STEP_OR_RESTART if self.autoreset_mode is AutoresetMode.NEXT_STEP else loop.STEP

@@ -141,10 +141,7 @@ def _temporary_for(path: Path) -> str | None:
         return None
     if _version_1_header(path):
         return ""
-    with (
-        contextlib.suppress(sqlite3.Error),
-        _connect(path) as database,
-    ):
+    with contextlib.suppress(sqlite3.Error), _connect(path) as database:
         query = "SELECT temporary_for FROM journal WHERE format = ? AND version = ?"
         for (job,) in database.execute(query, [FORMAT, VERSION]):
             return str(job or "")

@@ -1,11 +1,11 @@
 """Recover the environment of a data set whose arguments name files. Stored specs hold this module's path."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from design_envs._support.files import sha256
 from design_envs.core.env import DesignEnv
 
 ENTRY_POINT = f"{__name__}:checked_env"
@@ -14,7 +14,7 @@ ENTRY_POINT = f"{__name__}:checked_env"
 def file_digests(arguments: Mapping[str, Any]) -> dict[str, str]:
     """A digest of the file that each argument names, if it names one."""
     return {
-        name: hashlib.sha256(Path(value).read_bytes()).hexdigest()
+        name: sha256(Path(value))
         for name, value in arguments.items()
         if isinstance(value, str) and os.path.isfile(value)  # noqa: PTH113, since Path refuses long text
     }

@@ -8,7 +8,7 @@ from design_agents.agent import Agent, batch_size
 from design_benchmarks.harness.budget import Budget
 from design_benchmarks.harness.policies import has_own_table
 from design_envs.core import checks, meter
-from design_envs.core.arrays import Array, Bools
+from design_envs.core.arrays import Array
 from design_envs.core.host import TaskHost
 
 
@@ -27,9 +27,6 @@ class Metered(Agent):
     def predict(self, observation: Any, mask: Any = None, start: Any = None) -> Any:
         with self._deciding(batch_size(observation)):
             return self._agent.predict(observation, mask, start)
-
-    def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Any:
-        return self.predict(observations, masks, starts)
 
     @contextlib.contextmanager
     def _deciding(self, decisions: int) -> Iterator[Budget]:

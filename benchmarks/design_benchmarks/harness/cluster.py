@@ -46,15 +46,10 @@ def execute_on_ray(runs: Sequence[Run], address: str, timeout: float) -> Generat
 def check_shipped(run: Run, result: Result) -> Result:
     """`result`, failed if the run looked in vain for a file that it would have found on this machine."""
     for key, state in result.inputs.items():
-        if (
-            key.startswith("file:")
-            and state == MISSING
-            and Path(run.folder, name := key[len("file:") :]).is_file()
-        ):
-            result.failed, result.note = (
-                True,
-                f"{name} was not sent to the cluster; name it with --depends-on",
-            )
+        kind, _, name = key.partition(":")
+        if kind == "file" and state == MISSING and Path(run.folder, name).is_file():
+            result.failed = True
+            result.note = f"{name} was not sent to the cluster; name it with --depends-on"
     return result
 
 

@@ -138,7 +138,8 @@ def merge_folders(folders: Sequence[str | Path]) -> Stored:
     unlike_agents = set()
     for folder, result in found:
         result.env += f" [{folder}]" * (result.env in unlike_tasks)
-        if _differ(first.setdefault((result.env, result.agent), result), result):
+        peer = first.setdefault((result.env, result.agent), result)
+        if peer.variant != result.variant or conflict(peer.inputs, result.inputs):
             unlike_agents.add(result.agent)
     merged: dict[tuple[str, str, int], Result] = {}
     for folder, result in found:
@@ -148,10 +149,6 @@ def merge_folders(folders: Sequence[str | Path]) -> Stored:
     results = [merged[key] for key in sorted(merged)]
     skipped = _not_run([skip for own in stored.values() for skip in own.skipped], results)
     return Stored(results, skipped, [remark for own in stored.values() for remark in own.remarks])
-
-
-def _differ(one: Result, other: Result) -> bool:
-    return one.variant != other.variant or conflict(one.inputs, other.inputs) is not None
 
 
 def _readable(file: Path) -> Result | None:

@@ -16,11 +16,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from types import FrameType
 from typing import Any
 from unittest import mock
 
 from design_benchmarks.harness.libraries import installed_version, is_users, library_of
+from design_envs._support.files import sha256
 
 MISSING = "missing"
 # Compiled libraries that open or look up a user's file through Python, where the hooks see it.
@@ -39,6 +41,7 @@ _TRANSPARENT = {
 _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork"}
 _SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 _watching: list["Inputs"] = []
+_add_once = functools.cache(sys.addaudithook)  # since a hook cannot be removed
 
 
 def state_of(key: str, folder: str) -> str:
@@ -54,8 +57,7 @@ def state_of(key: str, folder: str) -> str:
             return _digest("/".join(sorted(set(os.listdir(path)) - {"__pycache__"})))
         if not os.path.isfile(path):
             return "no plain file" if os.path.exists(path) else MISSING
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        return sha256(Path(path))[:16]
     except OSError:
         return MISSING
 
@@ -91,7 +93,7 @@ class Inputs:
     @contextlib.contextmanager
     def watch(self) -> Iterator[None]:
         """Python reports each open to an audit hook. It reports no look-up, so those are wrapped."""
-        _install_audit_hook()
+        _add_once(_hook)
         environ, loaded = type(os.environ), set(sys.modules)
         _watching.append(self)
         try:
@@ -105,9 +107,7 @@ class Inputs:
                 yield
         finally:
             _watching.remove(self)
-            self._conclude(
-                {name: module for name, module in sys.modules.copy().items() if name not in loaded}
-            )
+            self._conclude({name: new for name, new in sys.modules.copy().items() if name not in loaded})
 
     def _reporting(self, event: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -216,15 +216,9 @@ _EVENTS = _STARTS_A_PROGRAM | {
 }
 
 
-@functools.cache
-def _install_audit_hook() -> None:
-    """Once, since a hook cannot be removed."""
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watching and event in _EVENTS:
-            _watching[-1].hear(event, arguments)
-
-    sys.addaudithook(hook)
+def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if _watching and event in _EVENTS:
+        _watching[-1].hear(event, arguments)
 
 
 def _callers(frame: FrameType | None) -> list[FrameType]:

@@ -53,11 +53,8 @@ def page_blocks(standings: Standings, notes: Sequence[Note]) -> Iterator[Block]:
         yield tables.without_empty_columns(tables.leaderboard(standings, board))
         yield board_plots(standings, board)
     if (improvements := tables.improvements(standings)).rows:
-        yield from (
-            Heading("Probability of improvement"),
-            _IMPROVEMENT,
-            tables.without_empty_columns(improvements),
-        )
+        yield from (Heading("Probability of improvement"), _IMPROVEMENT)
+        yield tables.without_empty_columns(improvements)
     if (abilities := tables.abilities(standings)).rows:
         yield from (Heading("By ability"), tables.without_empty_columns(abilities))
     for env in standings.by_task:

@@ -158,15 +158,8 @@ def briefs(standings: Standings, env: str) -> Table:
             feasible = by_brief(runs, "brief_feasible").values()
             spread = np.quantile(list(scores.values()), [0.5, 0.1, 0]).tolist()
             broken = sum(share < 1 for share in feasible) if feasible else None
-            rows.append(
-                [
-                    standings.name(agent, [env]),
-                    *spread,
-                    min(scores, key=scores.__getitem__),
-                    len(scores),
-                    broken,
-                ]
-            )
+            worst = min(scores, key=scores.__getitem__)
+            rows.append([standings.name(agent, [env]), *spread, worst, len(scores), broken])
     rows.sort(key=lambda row: -row[1])
     columns = ["Agent", "Median", "10th percentile", "Lowest", "On brief", "Briefs", "Briefs not always met"]
     return Table("Scores by test brief", columns, rows, _digits(rows, 1))
