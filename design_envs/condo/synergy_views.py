@@ -67,7 +67,7 @@ def synergy_text(scene: Scene) -> str:
             own = pairs[:, 0] == depth * worth.shape[1] + place
             later = zip(*np.divmod(pairs[own, 1], worth.shape[1]), effects[own], strict=True)
             partners = ", ".join(f"{scene.options[c][p]} {_signed(effect)}" for c, p, effect in later)
-            name = f"option {place + 1}, {scene.options[depth][place]}"
+            name = f"take {place}, {scene.options[depth][place]}"
             lines.append(f"    {name}: {_signed(gain)}" + f"; later with {partners}" * bool(partners))
     if scene.figures:
         lines.append(", ".join(f"{metric} {short_figure(total)}" for metric, total in scene.figures.items()))

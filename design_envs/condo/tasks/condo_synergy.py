@@ -128,7 +128,7 @@ class CondoSynergy(Task):
         )
         self.horizon = checks.horizon(len(blank.sizes) if horizon is None else horizon)
         self.action_space, self.action_nodes = spaces.Discrete(places), np.arange(places)
-        self.action_names = tuple(f"option {place + 1}" for place in range(places))
+        self.action_names = tuple(f"take {place}" for place in range(places))
         self.observation_space = _observation_space(self.data)
         self._is_narrow = self.catalogue is None or is_narrow(whole_problem(blank))
         if not self._is_narrow:
