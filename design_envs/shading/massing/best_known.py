@@ -1,6 +1,6 @@
 """The best known form of each held-out site of the larger levels.
 
-`python -m design_envs.shading.massing LEVEL RUNS SWEEPS SEED` searches again, and keeps any better form.
+`python -m design_envs.shading.massing LEVEL RUNS SWEEPS SEED [SET ...]` searches for better ones.
 """
 
 import functools
