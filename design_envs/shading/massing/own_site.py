@@ -97,7 +97,7 @@ def _weights(given: Any) -> Ints:
     asked = np.array(
         [checks.number(f"the weight of {name}", weight, 0, 10) for name, weight in (usual | weights).items()]
     )
-    hundredths = (100 * asked).round().astype(np.int64)
+    hundredths: Ints = (100 * asked).round().astype(np.int64)
     if not hundredths.any():
         raise ValueError("at least one weight must be 0.01 or more")
     return hundredths

@@ -3,6 +3,8 @@
 A cell *stands* if every cell below it is built. Any other cell must hang beside one that stands.
 """
 
+from typing import Any
+
 import numpy as np
 
 from design_envs.core.arrays import Array, Ints
@@ -10,8 +12,8 @@ from design_envs.core.compiled import inlined
 
 
 @inlined
-def standing(column: int) -> int:
-    """The cells of a column that stand."""
+def standing(column: Any) -> Any:
+    """The cells that stand, of a column or of each of several."""
     return column & ~(column + 1)
 
 
@@ -21,7 +23,7 @@ def supported(form: Array, beside: Ints, column: int) -> int:
     storeys = 2 * standing(form[column]) + 1
     for side in range(4):
         storeys |= standing(form[np.uint64(beside[column, side])])
-    return storeys
+    return int(storeys)
 
 
 @inlined

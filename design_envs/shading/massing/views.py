@@ -62,7 +62,8 @@ class _View:
 
 
 def _level_faces(low: Floats, high: Floats, height: float) -> Floats:
-    return np.insert(low[..., None, :] + (high - low)[..., None, :] * _SQUARE, 2, height, axis=-1)
+    corners = low[..., None, :] + (high - low)[..., None, :] * _SQUARE
+    return np.asarray(np.insert(corners, 2, height, axis=-1))
 
 
 def form_picture(
@@ -86,7 +87,7 @@ def form_picture(
     )
 
     shown = shown[np.argsort((low + high)[shown] @ view.viewer)]
-    in_front = np.where(view.sides, low[:, :2] >= setting.plot[:2], high[:, :2] <= 0).any(axis=1)
+    in_front: Any = np.where(view.sides, low[:, :2] >= setting.plot[:2], high[:, :2] <= 0).any(axis=1)
     for box in shown[in_front[shown]]:
         view.fill(_level_faces(low[box, :2], high[box, :2], 0), SURFACES["neighbour"])
     for box in shown[~in_front[shown]]:
@@ -174,10 +175,8 @@ def _sun_paths(view: _View, latitude: float, rotation: float) -> None:
 
 def _figures(canvas: Canvas, facts: dict[str, Any]) -> None:
     left, right = _PANEL + 12, _WIDTH - 14
-    middle, parts = (
-        (left + right) / 2,
-        SIGNS * np.multiply(*([*facts[key].values()] for key in ("weights", "objectives"))),
-    )
+    middle = (left + right) / 2
+    parts = SIGNS * [*facts["weights"].values()] * [*facts["objectives"].values()]
     for row, (label, weight, part) in enumerate(zip(_LABELS, facts["weights"].values(), parts, strict=True)):
         y = 142 + 36 * row
         canvas.text(left, y, f"{label} x {weight:g}", 11, MUTED, room=136)

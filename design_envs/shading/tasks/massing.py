@@ -22,6 +22,7 @@ from design_envs.shading.massing.own_site import OwnSite, read_site
 from design_envs.shading.massing.search import Found, anneal, enumerate_forms
 from design_envs.shading.massing.support import building_order
 from design_envs.shading.tasks import massing_rules as rules
+from design_envs.shading.tasks.massing_rules import Data
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -86,7 +87,7 @@ class Massing(Task):
     """
 
     rules = rules.RULES
-    data: rules.Data
+    data: Data
     fully_observed = True
     test_episodes = len(SPLITS["test"])
 
@@ -98,10 +99,10 @@ class Massing(Task):
         if site is None:
             self.setting, model = synthetic_model(level)
             self.briefs, unused = SPLITS, np.zeros(0, np.int64)
-            self.data = rules.Data(model, size.cells, True, Site(0, 0, unused, unused, unused))
+            self.data = Data(model, size.cells, True, Site(0, 0, unused, unused, unused))
         else:
             self.setting, model, own, count = read_site(site, size)
-            self.data = rules.Data(model, count, False, own)
+            self.data = Data(model, count, False, own)
         self.horizon = self.data.count if horizon is None else checks.horizon(horizon)
         self.optimum_kind = "exact" if level == "small" else "best known"
         lots = 4 * size.lots_a_side
