@@ -59,6 +59,7 @@ nav:
       - Using the environments: environments.md
       - Agents: agents.md
       - Benchmarks: benchmarks.md
+      - The challenge suite: challenges.md
       - Your RL library: libraries.md
       - Play: play.md
       - The course: files/course/README.md

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from design_agents import load_agent, make_agent
+from design_benchmarks.harness.budget import Budget
 from design_benchmarks.harness.scoring import score_policy
+from design_envs.core import meter
 
 torch = pytest.importorskip("torch")
 structured = pytest.importorskip("design_agents.structured")
@@ -79,3 +81,13 @@ def test_a_seed_repeats_and_the_global_generator_is_left_alone(env):
 def test_an_unknown_device_is_refused(env):
     with pytest.raises(ValueError, match="device"):
         make_agent("structured", env, device="abacus")
+
+
+@pytest.mark.parametrize("name", ["Massing-v0", "FBSDesign-v0"])
+def test_it_trains_on_a_grid_and_on_a_set_under_a_benchmarks_budget(name):
+    env = gymnasium.make(f"DesignEnvs/{name}", level="small")
+    agent = make_agent("structured", env, instances=2)
+    with meter.using(budget := Budget(500, env, sealed=True)):
+        agent.learn(500)
+    assert 400 < budget.spent <= agent.steps_taken <= 500
+    assert agent.weights()["head.3.weight"].any()

@@ -18,7 +18,7 @@ BaselinesOption = Annotated[
     bool | None, Option(help="Compare with our shipped runs.", show_default="if an agent is not one of ours")
 ]
 SuiteOption = Annotated[
-    str | None, Option(help="quick, standard, or your own FILE.toml.", show_default="quick")
+    str | None, Option(help="quick, standard, challenge, or your own FILE.toml.", show_default="quick")
 ]
 EnvsOption = Annotated[list[str] | None, Option(help="An environment, in place of the suite's. Repeatable.")]
 StepsOption = Annotated[
