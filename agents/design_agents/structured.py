@@ -179,7 +179,7 @@ class StructuredLearner(Agent):
         shapes = {key: part.shape for key, part in self.task.observation_space.items()}
         kind = GridNetwork if "grid" in shapes else GraphNetwork if "edges" in shapes else SetNetwork
         try:
-            self.device = torch.device(self.settings["device"])
+            self.device = torch.device(str(self.settings["device"]))
             with torch.random.fork_rng(devices=[]):
                 torch.default_generator.manual_seed(self.seed % 2**63)
                 self.network = kind(shapes, self.settings["width"], self.settings["layers"]).to(self.device)
