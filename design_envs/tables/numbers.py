@@ -121,14 +121,15 @@ def placeholders(values: Floats, high: bool = False) -> Bools:
         True for each of `NO_DATA`, except in a column of whole numbers that come that low anyway.
     """
     found = np.zeros(len(values), bool)
-    for placeholder in NO_DATA if (abs(values) >= 999).any() else ():
+    for placeholder in NO_DATA if (values <= -999).any() else ():
         if values.min(initial=0, where=~(found | np.isnan(values))) <= placeholder * (1 - 1e-6):
             equal = np.isclose(values, placeholder, rtol=1e-7 * (placeholder < -1e10))
             others = values[~(equal | found) & np.isfinite(values)]
             if (placeholder in (-999, -9999) and (others % 1).any()) or not (others < placeholder / 2).any():
                 found |= equal
-    if high and (top := values.max(initial=0, where=np.isfinite(values))) >= 9999:
+    top = np.fmax.reduce(values, initial=0) if high else 0
+    if top >= 9999 and np.isclose(-top, NO_DATA, rtol=1e-7).any():
         others = abs(values[(values < top) & ~found])
-        if np.isclose(-top, NO_DATA, rtol=1e-7).any() and 0 < others.max(initial=0) < top / 100:
+        if 0 < others.max(initial=0) < top / 100:
             found |= values == top
     return found
