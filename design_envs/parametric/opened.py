@@ -22,12 +22,13 @@ ANY_FILE = "*"  # stands for whatever a program may read in a folder
 _NO_INPUTS = (".log", ".out", ".err", ".md", ".html", ".pdf", ".docx", ".png", ".jpg", ".ipynb", ".pyc")
 _MOST_NEARBY, _LARGEST_NEARBY = 2000, 100_000_000
 _noting: dict[int, set[str]] = {}
+_add_once = functools.cache(sys.addaudithook)  # since a hook cannot be removed
 
 
 @contextlib.contextmanager
 def noting_files() -> Iterator[set[str]]:
     """Collect the files that this process opens for reading within the block."""
-    _listen()
+    _add_once(_hook)
     files: set[str] = set()
     _noting[id(files)] = files
     try:
@@ -38,9 +39,8 @@ def noting_files() -> Iterator[set[str]]:
 
 def possible_inputs(folder: Path) -> Iterator[str]:
     """The files of a folder and of those in it, but for documents, logs and the results of a search."""
-    for path in itertools.islice(
-        itertools.chain(folder.glob("[!.]*"), folder.glob("[!.]*/[!.]*")), _MOST_NEARBY
-    ):
+    nearby = itertools.chain(folder.glob("[!.]*"), folder.glob("[!.]*/[!.]*"))
+    for path in itertools.islice(nearby, _MOST_NEARBY):
         with contextlib.suppress(OSError):
             is_data = path.is_file() and path.suffix.lower() not in _NO_INPUTS and "journal" not in path.name
             if is_data and 0 < path.stat().st_size <= _LARGEST_NEARBY and not is_output(path):
@@ -63,18 +63,12 @@ def _is_users(file: str) -> bool:
     return not (is_cache or "site-packages" in path.parts or any(map(path.is_relative_to, _NOT_USERS)))
 
 
-@functools.cache
-def _listen() -> None:
-    """Once, since a hook cannot be removed."""
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _noting and event in ("open", "sqlite3.connect", "subprocess.Popen", "os.system"):
-            with contextlib.suppress(TypeError, ValueError, OSError):  # such as a file that has only a number
-                read = set(filter(_is_users, _read_by(event, arguments)))
-                for files in list(_noting.values()):
-                    files |= read
-
-    sys.addaudithook(hook)
+def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    if _noting and event in ("open", "sqlite3.connect", "subprocess.Popen", "os.system"):
+        with contextlib.suppress(TypeError, ValueError, OSError):  # such as a file that has only a number
+            read = set(filter(_is_users, _read_by(event, arguments)))
+            for files in list(_noting.values()):
+                files |= read
 
 
 def _read_by(event: str, arguments: tuple[Any, ...]) -> Iterator[str]:

@@ -74,10 +74,8 @@ class Session:
 
     def note(self, files: Collection[str]) -> None:
         """Take the files that a call read. One that was written during the search is a solver's output."""
-        inputs, folders = (
-            [],
-            {Path(file).parent for file in files if file.endswith(ANY_FILE)} - self._searched,
-        )
+        inputs = []
+        folders = {Path(file).parent for file in files if file.endswith(ANY_FILE)} - self._searched
         self._searched |= folders
         own = str(self._journal.path.absolute())  # with SQLite's files beside it
         nearby = (file for folder in folders for file in possible_inputs(folder) if not file.startswith(own))
@@ -222,12 +220,9 @@ def _fingerprint(problem: Problem) -> str:
         code = getattr(evaluate, "__code__", None) or getattr(type(evaluate).__call__, "__code__", None)
         files = [Path(code.co_filename)] if code else []
         if code:  # all there is of a function that was typed into a prompt or a notebook
-            described += [
-                code.co_code,
-                code.co_names,
-                [c for c in code.co_consts if isinstance(c, int | float)],
-            ]
+            numbers = [constant for constant in code.co_consts if isinstance(constant, int | float)]
+            described += [code.co_code, code.co_names, numbers]
     for path in files:
-        with contextlib.suppress(OSError), path.open("rb") as file:
-            described.append(hashlib.file_digest(file, "sha256").hexdigest())
+        with contextlib.suppress(OSError):
+            described.append(sha256(path))
     return hashlib.sha256(repr(described).encode()).hexdigest()[:32]

@@ -170,7 +170,8 @@ def test_the_panels_yield_does_not_replace_a_houses_net_energy(tmp_path):
     house = '"EnergyAnnualAnalysis": {"Months": 12, "Net": {"Total": 5000}}'
     panels = '"PvAnnualAnalysis": {"Months": 12, "Panel": "All", "Solar": {"Total": 8000}}'
     cost = '"BuildingCost": {"Amount": 100}'
-    assert parse_energy3d(log(house, panels)).net_energy == -5000
+    reading = parse_energy3d(log(house, panels))
+    assert (reading.building_energy, reading.panel_yield) == (-5000, 8000)
     save(tmp_path / "a/1.json", log(house, cost))
     save(tmp_path / "a/2.json", log(panels, time="2021-03-05 10:00:00"))
     save(tmp_path / "b/1.json", log(panels, cost))

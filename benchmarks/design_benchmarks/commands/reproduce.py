@@ -1,7 +1,9 @@
 """`design-envs reproduce`: a command for each source."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option, Typer
 
@@ -32,12 +34,7 @@ def condo(
     from design_benchmarks.papers.condo import report, reproduction
 
     job = Job("reproduce condo", backend)
-    page = job.place(ending_in(".html", "--out", out), Path("results/condo.html"))
-    with progress_bar("Solving") as progress:
-        found = reproduction.reproduce_condo(backend, progress)
-    with job.writing():
-        written = report.write(found, page)
-    show_result(found.summary(), report.blocks(found), written, as_json)
+    _run(job, partial(reproduction.reproduce_condo, backend), "Solving", report, out, as_json)
 
 
 @reproduce.command()
@@ -54,12 +51,7 @@ def fbs(
 
     settings = Settings(networks=networks, sensitivity=sensitivity, seed=seed)
     job = Job("reproduce fbs", settings)
-    page = job.place(ending_in(".html", "--out", out), Path("results/fbs.html"), report.files)
-    with progress_bar("Studying") as progress:
-        found = reproduction.reproduce_fbs(settings, progress)
-    with job.writing():
-        written = report.write(found, page)
-    show_result(found.summary(), report.blocks(found), written, as_json)
+    _run(job, partial(reproduction.reproduce_fbs, settings), "Studying", report, out, as_json)
 
 
 @reproduce.command()
@@ -77,12 +69,7 @@ def imitation(
 
     paths = [str(path.resolve()) for path in logs or ()]
     job = Job("reproduce imitation", paths, scheme, seeds, inputs=[*(logs or ()), Path(scheme)])
-    page = job.place(ending_in(".html", "--out", out), Path("results/imitation.html"))
-    with progress_bar("Training") as progress:
-        found = study_imitation(paths or None, scheme, seeds=seeds, progress=progress)
-    with job.writing():
-        written = report.write(found, page)
-    show_result(found.summary(), report.blocks(found), written, as_json)
+    _run(job, partial(study_imitation, paths or None, scheme, seeds=seeds), "Training", report, out, as_json)
 
 
 @reproduce.command()
@@ -96,12 +83,7 @@ def shading(
     from design_benchmarks.papers.shading import report, reproduction
 
     job = Job("reproduce shading", seeds, building, inputs=[building])
-    page = job.place(ending_in(".html", "--out", out), Path("results/shading.html"), report.files)
-    with progress_bar("Searching") as progress:
-        found = reproduction.reproduce_shading(seeds, building, progress)
-    with job.writing():
-        written = report.write(found, page)
-    show_result(found.summary(), report.blocks(found), written, as_json)
+    _run(job, partial(reproduction.reproduce_shading, seeds, building), "Searching", report, out, as_json)
 
 
 @reproduce.command()
@@ -110,9 +92,15 @@ def thesis(out: PageOption = None, seeds: SeedsOption = 5, as_json: JsonOption =
     from design_benchmarks.papers.parametric import report, reproduction
 
     job = Job("reproduce thesis", seeds)
-    page = job.place(ending_in(".html", "--out", out), Path("results/thesis.html"))
-    with progress_bar("Searching") as progress:
-        found = reproduction.reproduce_thesis(seeds, progress)
+    _run(job, partial(reproduction.reproduce_thesis, seeds), "Searching", report, out, as_json)
+
+
+def _run(job: Job, work: Callable[..., Any], verb: str, report: Any, out: Path | None, as_json: bool) -> None:
+    """`report` is a module with `write`, `blocks` and, if it writes more than the page, `files`."""
+    default = Path(f"results/{job.command.removeprefix('reproduce ')}.html")
+    page = job.place(ending_in(".html", "--out", out), default, getattr(report, "files", lambda one: [one]))
+    with progress_bar(verb) as progress:
+        found = work(progress=progress)
     with job.writing():
         written = report.write(found, page)
     show_result(found.summary(), report.blocks(found), written, as_json)

@@ -56,11 +56,6 @@ class Reading:
     panel_yield: float = math.nan
     cost: float = math.nan  # by the last cost check
 
-    @property
-    def net_energy(self) -> float:
-        """The building's or, where no building was analysed, as for a solar farm, the panels'."""
-        return self.panel_yield if math.isnan(self.building_energy) else self.building_energy
-
 
 def counted_at(lines: Sequence[int] | Array, thing: str, count: int | None = None) -> str:
     """Such as "2 records (lines 4, 9)". `count` is given where `lines` holds only the first few."""
