@@ -229,8 +229,8 @@ def _data_of(catalogue: Catalogue, weights: Floats) -> SynergyData:
     reach = worth.max(axis=1).sum() + np.abs(effects).sum() + unit  # no two designs differ by so much
     excluded = padded_numbers(catalogue)[catalogue.exclusions]
     pairs, rows = np.unique(np.vstack([pairs, excluded]), axis=0, return_inverse=True)
-    effects = np.bincount(rows.ravel(), np.append(effects, np.full(len(excluded), -2 * reach)), len(pairs))
-    blank = graph_of(Synergies(worth / unit, pairs, effects / unit))
+    merged = np.bincount(rows.ravel(), np.append(effects, np.full(len(excluded), -2 * reach)), len(pairs))
+    blank = graph_of(Synergies(worth / unit, pairs, merged / unit))
     if len(excluded):
         from design_envs.condo.integer_program import IntegerProgram
 
