@@ -20,6 +20,13 @@ ALL = env_ids()
 VECTOR = [env_id for env_id in ALL if hasattr(gym.make(env_id), "reward_space")]
 SCALAR = [env_id for env_id in ALL if env_id not in VECTOR]
 MASKED = [env_id for env_id in ALL if isinstance(gym.make(env_id).action_space, gym.spaces.Discrete)]
+# The network of Stable-Baselines3 that takes each ID's observations.
+POLICY = {
+    env_id: "MultiInputPolicy"
+    if isinstance(gym.make(env_id).observation_space, gym.spaces.Dict)
+    else "MlpPolicy"
+    for env_id in ALL
+}
 SHORT = {"horizon": 12}  # so that a few steps see episodes end
 STEPS = 32
 
@@ -62,7 +69,7 @@ def sb3():
             make_vec_env(env_id, 2, env_kwargs=SHORT),
             design_envs.sb3.make_vec_env(env_id, 2, **SHORT),
         ):
-            assert PPO("MlpPolicy", envs, n_steps=STEPS, n_epochs=1, seed=0).learn(1).ep_info_buffer
+            assert PPO(POLICY[env_id], envs, n_steps=STEPS, n_epochs=1, seed=0).learn(1).ep_info_buffer
     return f"check_env and a PPO update on {len(SCALAR)} IDs"
 
 
@@ -74,7 +81,7 @@ def sb3_contrib():
         settings = {"n_steps": STEPS, "batch_size": STEPS, "n_epochs": 1}
         assert RecurrentPPO("MlpLstmPolicy", flat, seed=0, **settings).learn(1).ep_info_buffer
         if env_id in MASKED:
-            assert MaskablePPO("MlpPolicy", env, seed=0, **settings).learn(1).ep_info_buffer
+            assert MaskablePPO(POLICY[env_id], env, seed=0, **settings).learn(1).ep_info_buffer
     return (
         f"an update of RecurrentPPO on {len(SCALAR)} IDs, and of MaskablePPO on {len({*SCALAR} & {*MASKED})}"
     )
@@ -86,8 +93,10 @@ def rl_zoo():
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as logs:
         settings = Path(logs, "ppo.yml")
-        settings.write_text("default: {policy: MlpPolicy, n_timesteps: 64, n_steps: 64}", encoding="ascii")
         for env_id in each(SCALAR):
+            settings.write_text(
+                f"default: {{policy: {POLICY[env_id]}, n_timesteps: 64, n_steps: 64}}", "ascii"
+            )
             common = ["zoo", "--algo", "ppo", "--env", env_id, "--gym-packages", "design_envs", "-f", logs]
             sys.argv = [*common, "--conf-file", str(settings), "--seed", "0", "--verbose", "0"]
             train()
