@@ -63,7 +63,11 @@ class Told:
             return np.asarray(self._agent.predict(observations, None, starts)[rows])
         if not rows.any():
             return batch.episodes.no_actions[rows]
-        return np.asarray(self._agent.predict(observations[rows], None, starts[rows]))
+        if isinstance(observations, dict):
+            seen = {key: part[rows] for key, part in observations.items()}
+        else:
+            seen = observations[rows]
+        return np.asarray(self._agent.predict(seen, None, starts[rows]))
 
 
 def expert_for(env: DesignEnv) -> Expert:
