@@ -15,6 +15,7 @@ MOST_IN_BATCH = 1000
 BATCH_NUMBERS = 20_000_000  # of observations, over all the steps of a batch
 TRIALS = 14  # halvings; in a search, one step of the expert's in a thousand can be enough
 TRIAL_EPISODES = 200, 1000  # the least and the most
+TRIAL_BRIEFS = 10_000  # a generated task has far too many to list
 
 
 class Episode(NamedTuple):
@@ -113,7 +114,7 @@ def _briefs(env: DesignEnv, seeds: Ints) -> Ints:
 
 def middling_share(env: DesignEnv, expert: Expert) -> float:
     """The share of random actions that brings the expert's return halfway down to random play's."""
-    briefs: Any = [*map(int, env.episodes.brief_pool[: expert.most_briefs])]
+    briefs: Any = [*map(int, env.episodes.brief_pool[: min(expert.most_briefs, TRIAL_BRIEFS)])]
     few = DesignEnv(**_readable(env, expert) | {"briefs": briefs})
     trials = list(batches(few, np.arange(np.clip(env.task.test_episodes, *TRIAL_EPISODES)), expert))
 
