@@ -100,7 +100,7 @@ class GraphNetwork(nn.Module):
             which, slot = near.any(2).nonzero(as_tuple=True)  # an absent edge is all zeros
             ends = frontier[which]
             starts = ends // size * size + neighbours[ends, slot]
-            frontier = starts[place[starts] < 0].unique()
+            frontier = torch.unique(starts[place[starts] < 0])
             place[frontier] = torch.arange(inner, inner + len(frontier), device=rows.device)
             reached = torch.cat([reached, frontier])
             senders.append(place[starts])
