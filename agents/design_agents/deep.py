@@ -22,6 +22,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 from design_agents.agent import WATCHES, Agent, Env, Watch
 from design_agents.deep_settings import check_keywords
 from design_agents.deep_spaces import TranslatedBatch, Translation
+from design_agents.torch_threads import torch_threads
 from design_agents.wrappers import native
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
@@ -161,14 +162,13 @@ class DeepAgent(Agent):
     @contextlib.contextmanager
     def _own_globals(self) -> Iterator[None]:
         """The algorithms draw from the global generators. Lend them ours, and give the user's back."""
-        threads = torch.get_num_threads()
-        torch.set_num_threads(checks.whole_number("threads", self.settings["threads"], most=MAX_THREADS))
+        threads = checks.whole_number("threads", self.settings["threads"], most=MAX_THREADS)
         users_states = _swap_random_states(self._random_states)
         try:
-            yield
+            with torch_threads(threads):
+                yield
         finally:
             self._random_states = _swap_random_states(users_states)
-            torch.set_num_threads(threads)
 
 
 class PPO(DeepAgent):

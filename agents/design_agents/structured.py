@@ -20,6 +20,7 @@ from torch import Tensor, nn
 
 from design_agents.agent import Agent, Env, Watch
 from design_agents.specialist import task_of
+from design_agents.torch_threads import torch_threads
 from design_agents.wrappers import unchanged
 from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
@@ -203,12 +204,14 @@ class StructuredLearner(Agent):
         scores = (greedy[rows, actions] + self.network(seen, rows, actions)) / self.settings["temperature"]
         return torch.full_like(greedy, -torch.inf).index_put((rows, actions), scores)
 
+    @torch_threads(1)
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         if masks is None:
             raise ValueError("it never learns to avoid masked actions: pass mask=info['action_mask']")
         with torch.no_grad():
             return self.logits(observations, masks).argmax(1).cpu().numpy()
 
+    @torch_threads(1)
     def train(self, steps: int, watch: Watch) -> None:
         instances, rollouts = self.settings["instances"], self.settings["rollouts"]
         env: Any = unchanged(self.env)

@@ -53,7 +53,7 @@ class Climate(NamedTuple):
         """A hash of all its numbers, under which results for this weather can be kept."""
         numbers = (field for field in self._replace(filled=0) if not isinstance(field, str | tuple))
         return hashlib.sha256(
-            np.hstack([np.ravel(np.asarray(field, float)) for field in numbers])
+            np.hstack([np.ravel(np.asarray(field, float)) for field in numbers]).tobytes()
         ).hexdigest()
 
     def mirrored(self) -> "Climate":

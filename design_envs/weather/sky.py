@@ -83,7 +83,5 @@ class Sky(NamedTuple):
         """The year's kWh/m² from each of `DIRECTIONS`. Each hour counts as often as its weight says."""
         nearby, beams = self.spread(rotation)
         energy = np.bincount(nearby.ravel(), (beams * weights).ravel(), len(DIRECTIONS))
-        return (
-            np.asarray(energy + EVEN * np.sum(self.even * weights) + HORIZON * np.sum(self.horizon * weights))
-            / 1000
-        )
+        energy = energy + EVEN * np.sum(self.even * weights) + HORIZON * np.sum(self.horizon * weights)
+        return np.asarray(energy / 1000)

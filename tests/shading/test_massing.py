@@ -220,7 +220,7 @@ def brute_force(env):
         batch, parents = type(batch)(env.task, len(first), batch.brief_pool), batch
         batch.copy_from(parents, rows[first])
         batch.step(actions[first])
-    return batch.states["worth"] / 1e6 / env.task.data.count
+    return batch.states["worth"] / 1e6 / env.task.data.to_place
 
 
 @settings(max_examples=4, deadline=None, derandomize=True)

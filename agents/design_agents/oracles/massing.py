@@ -23,7 +23,7 @@ class _Builder(Specialist):
 
     def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
         super().__init__(env, seed, **settings)
-        self.count = min(self.task.data.count, self.task.horizon)
+        self.count = min(self.task.data.to_place, self.task.horizon)
         self._plans: dict[bytes, Ints] = {}
 
     def search(self, site: Site) -> Found:

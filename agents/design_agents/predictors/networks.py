@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from design_agents.predictors.base import Predictor, normalised
+from design_agents.torch_threads import torch_threads
 from design_envs._support.extras import require
 from design_envs.core.arrays import Array, Floats, Ints
 from design_envs.fbs.cohort import Cohort
@@ -138,14 +139,9 @@ class _Network(Predictor):
         require("torch", "torch", f"The {self.name} predictor")
         import torch
 
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            with torch.random.fork_rng(devices=[]):
-                torch.default_generator.manual_seed(self.seed)
-                yield
-        finally:
-            torch.set_num_threads(threads)
+        with torch_threads(1), torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(self.seed)
+            yield
 
 
 @dataclass(eq=False)

@@ -146,7 +146,7 @@ def _without_summaries(table: Table, said: Sequence[Header], notes: list[str]) -
     given = [place for place, header in enumerate(said) if header.role == "input"]
     if len(given) > 1 and 0 < (bare := table.blank(given) & ~rows).sum() < len(table) / 2:
         notes.append(
-            f"Rows left out that have no inputs: {bare.sum():,}, as at {table.where(bare.argmax())}."
+            f"Rows left out that have no inputs: {bare.sum():,}, as at {table.where(int(bare.argmax()))}."
         )
         rows |= bare
     if kept := [repr(label) for label in dict.fromkeys(doubtful.values())]:

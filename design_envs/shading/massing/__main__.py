@@ -13,7 +13,7 @@ if __name__ == "__main__":
     for brief in (
         brief for split in sys.argv[5:] or ("validation", "test", "shifted") for brief in task.briefs[split]
     ):
-        found = anneal(task.data.model, task.site(brief), task.data.count, runs, sweeps, seed)
+        found = anneal(task.data.model, task.site(brief), task.data.to_place, runs, sweeps, seed)
         old = known.get(brief, found)
         print(brief, old.worth, found.worth, flush=True)
         known[brief] = max(old, found, key=lambda each: each.worth)

@@ -103,7 +103,7 @@ class Massing(Task):
         else:
             self.setting, model, own, count = read_site(site, size)
             self.data = Data(model, count, False, own)
-        self.horizon = self.data.count if horizon is None else checks.horizon(horizon)
+        self.horizon = self.data.to_place if horizon is None else checks.horizon(horizon)
         self.optimum_kind = "exact" if level == "small" else "best known"
         lots = 4 * size.lots_a_side
         self.state_dtype = rules.state_of(model, lots)
@@ -137,12 +137,12 @@ class Massing(Task):
 
     def search(self, site: Site) -> Found:
         """The best form of a site: by enumeration on the small level, and else by annealing."""
-        problem = self.data.model, site, min(self.data.count, self.horizon)
+        problem = self.data.model, site, min(self.data.to_place, self.horizon)
         return enumerate_forms(*problem) if self.optimum_kind == "exact" else anneal(*problem, RUNS, SWEEPS)
 
     def best_form(self, brief: int = 0) -> Found:
         """The best form that is known for the site with this number. Unless it ships, it is searched for."""
-        if self.data.drawn and self.horizon >= self.data.count and brief in best_known(self.level):
+        if self.data.drawn and self.horizon >= self.data.to_place and brief in best_known(self.level):
             return best_known(self.level)[brief]
         searched: dict[tuple[int, int], Found] = vars(self).setdefault("_forms", {})
         if (brief, self.horizon) not in searched:
@@ -158,10 +158,10 @@ class Massing(Task):
         return [*map(int, building_order(self.best_form(brief).form, self.data.model.shape[2]))]
 
     def optimal_return(self, briefs: Ints) -> float:
-        return float(np.mean([self.best_form(brief).worth for brief in briefs.tolist()])) / self.data.count
+        return float(np.mean([self.best_form(brief).worth for brief in briefs.tolist()])) / self.data.to_place
 
     def describe(self, state: State) -> dict[str, Any]:
-        shape, count = self.data.model.shape, self.data.count
+        shape, count = self.data.model.shape, self.data.to_place
         built, buildable = state.grid[[rules.BUILT, rules.BUILDABLE]].reshape(2, *shape).astype(int)
         marks = np.array([*"x.#"])[built + buildable].transpose(2, 1, 0)[:, ::-1]
         objectives = appraise(self.data.model, np.array([state])).totals[0] / count
@@ -179,7 +179,7 @@ class Massing(Task):
 
     def infos(self, states: Array) -> dict[str, Array]:
         """Each objective is in points, over the number of cells to place."""
-        totals = appraise(self.data.model, states).totals / self.data.count
+        totals = appraise(self.data.model, states).totals / self.data.to_place
         return {f"objectives/{name}": column for name, column in zip(OBJECTIVES, totals.T, strict=True)}
 
     def neighbours(self, state: State) -> Floats:

@@ -32,7 +32,7 @@ _BIT_NAMES = np.argsort(_DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.uint6
 
 class Data(NamedTuple):
     model: Model
-    count: int  # of the cells to place
+    to_place: int  # cells
     drawn: bool  # whether each brief has a site of its own
     site: Site  # the one site, if not
 
@@ -150,7 +150,7 @@ def transition(data: Data, state: State, action: int, chance: Array) -> tuple[fl
         state.gains[model.beside[column, side] * height + storey] += saved * model.faces[side // 2]
         _show_column(model, state, model.beside[column, side])
     state.placed, state.latest, state.worth = state.placed + 1, cell, state.worth + gain
-    return gain / (UNIT * data.count), state.placed == data.count
+    return gain / (UNIT * data.to_place), state.placed == data.to_place
 
 
 @inlined
@@ -159,7 +159,7 @@ def observe(data: Data, state: State, observation: Any) -> None:
     _copy(state.grid.reshape(-1), grid)
     for cell in range(cells):
         grid[np.uint64(GAIN * cells + cell)] = _shown(state.gains[cell]) * state.grid[ALLOWED, cell]
-    rest[LEFT] = 1 - state.placed / data.count
+    rest[LEFT] = 1 - state.placed / data.to_place
     for objective in range(4):
         rest[WEIGHTS + objective] = state.weights[objective] * 0.01
     _copy(data.model.outlook[state.climate, state.rotation], rest[OUTLOOK:])

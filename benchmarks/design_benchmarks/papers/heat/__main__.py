@@ -68,13 +68,13 @@ def against_energyplus(count: int, seed: int, contests: bool) -> tuple[list[Tabl
             passed &= abs(errors).max() <= 100 * MOST_TOTAL
     allowed = [abs(ours - theirs) / max(MOST_MOVE * abs(theirs), SMALL_MOVE) for *_, ours, theirs in moves]
     passed &= max(allowed) <= 1 and all(regret <= 100 * MOST_REGRET for *_, regret in regrets)
-    moves = [(*row, share) for row, share in zip(moves, allowed, strict=True)]
+    judged = [(*row, share) for row, share in zip(moves, allowed, strict=True)]
     peak_columns = ["Peak heating, worst W/m²", "Peak cooling, worst W/m²"]
     return [
         Table(
             "Single moves, in kWh/m²",
             ["Climate", "Move", "Ours", "EnergyPlus", "Error over its limit"],
-            moves,
+            judged,
         ),
         Table(
             "Errors of the yearly load",

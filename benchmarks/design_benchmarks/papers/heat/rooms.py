@@ -33,7 +33,7 @@ def fresh_rooms(random: np.random.Generator, count: int) -> Iterator[Shoebox]:
 
 def before_and_after(room: Shoebox, random: np.random.Generator) -> list[Shoebox]:
     """The room without overhangs and fins on one wall, and then after each of `MOVES` there."""
-    side = room.windows[random.integers(len(room.windows))].side
+    side = room.windows[int(random.integers(len(room.windows)))].side
     others = [window for window in room.windows if window.side != side]
     bare = [dataclasses.replace(window, overhang=0.0, fins=0.0) for window in room.windows_in(side)]
     changed = [bare, *(list(map(move, bare)) for move in MOVES.values())]
