@@ -87,7 +87,7 @@ def in_points(year: YearlyDaylight) -> list[float]:
 
 
 def main(
-    rooms: Annotated[int, typer.Option(min=1, help="How many rooms. Each takes about 45 s.")] = 12,
+    rooms: Annotated[int, typer.Option(min=1, help="How many rooms. Each takes about a minute.")] = 12,
     seed: Annotated[int, typer.Option(min=0, help="Picks the rooms.")] = FRESH_SEED,
     weather: Annotated[list[str] | None, typer.Option(help="A climate or an EPW file. Repeatable.")] = None,
     paths: Annotated[int, typer.Option(min=64, help="Radiance's paths from each sensor.")] = PATHS,
