@@ -44,6 +44,10 @@ def write_runs(folder: Path, seeds: int) -> None:
             write_results(folder / "runs" / f"{number}-{seed}.json", [run])
 
 
+def write_offices(folder: Path, _: int) -> None:
+    design_envs(f"optimize office --evaluations 20 --out {folder}/offices.csv")
+
+
 SELECT = "select {size}/catalogue.csv --exclusions {size}/catalogue-exclusions.csv --budget {budget}"
 LOGS = "logs {size}/home.csv --target {size}/campus.csv --out {out}"
 COMMANDS = {
@@ -60,7 +64,7 @@ COMMANDS = {
     "select, Edmonton": Command("select"),
     "select, 100 × 20 options": Command(SELECT, 100, samples.catalogue, (1000, 10, None)),
     "logs, without networks": Command(f"{LOGS} --no-networks", 1, write_logs, (1, 20, None)),
-    "optimize, 20,000 designs": Command("optimize building --budget {size} --out {out}.csv", 20_000),
+    "optimize, 20,000 designs": Command("optimize building --evaluations {size} --out {out}.csv", 20_000),
     "explore, 5,000 designs": Command(
         "explore {size}/designs.csv --out {out}.html", 5000, samples.designs, (5000, 10, 2000)
     ),
@@ -70,6 +74,10 @@ COMMANDS = {
     "reproduce fbs, without networks": Command("reproduce fbs --no-networks --out {out}.html"),
     "reproduce shading, 2 seeds": Command("reproduce shading --seeds {size} --out {out}.html", 2),
     "reproduce thesis, 1 seed": Command("reproduce thesis --seeds 1 --out {out}.html"),
+    "reproduce imitation": Command("reproduce imitation --out {out}.html"),
+    "simulate, in EnergyPlus": Command(
+        "simulate office {size}/offices.csv --no-radiance", prepare=write_offices
+    ),
 }
 
 

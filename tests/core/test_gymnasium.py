@@ -50,7 +50,12 @@ def test_info_names_the_objectives_of_the_design(env_id):
     for action in some_actions(env.action_space, 60):
         *_, terminated, truncated, info = env.step(action)
         design = env.design()
-        shown = design | design.get("figures", {}) | ((design.get("last") or {}).get("objectives") or {})
+        shown = (
+            design
+            | design.get("objectives", {})
+            | design.get("figures", {})
+            | ((design.get("last") or {}).get("objectives") or {})
+        )
         objectives = {name[11:]: value for name, value in info.items() if name.startswith("objectives/")}
         assert objectives
         shown["accuracy"] = design.get("right", 0) / design.get("steps", 1)
