@@ -241,7 +241,8 @@ def test_the_truth_is_sealed_from_a_learner():
         gymnasium.make("Example/MODice-v0").pareto_front,
         lambda: aim.reset(options={"brief": 9}),
         lambda: gymnasium.make("Example/Aim-v0", briefs="test"),
-        lambda: gymnasium.make("Example/PlainPlot-v0", briefs="validation"),
+        lambda: gymnasium.make("Example/PlainPlot-v0", briefs="test"),
+        lambda: gymnasium.make("DesignEnvs/Shading-v0", briefs="validation"),
     ]
     for door in doors:
         door()
