@@ -30,8 +30,9 @@ def write_store(
 
 def read_store(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Array]]:
     """The header and the arrays of a file of this kind, in `version` or an earlier one."""
+    file = Path(path).open("rb")  # noqa: SIM115
     try:
-        with zipfile.ZipFile(path) as archive:
+        with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes, which is the limit")
             header = json.loads(archive.read(_HEADER))
@@ -42,6 +43,6 @@ def read_store(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any
             # Each is read whole, so that its CRC is checked. Numpy loads no pickles unless it is asked to.
             members = [name for name in archive.namelist() if name.endswith(".npy")]
             arrays = {name[:-4]: np.load(io.BytesIO(archive.read(name))) for name in members}
-    except (*ZIP_FAULTS, MemoryError, TypeError) as error:
+    except (*ZIP_FAULTS, MemoryError, TypeError, OSError) as error:  # a damaged offset fails in `seek`
         raise ValueError(f"{path} cannot be read as a saved {kind}: {error}") from error
     return header, arrays

@@ -13,6 +13,7 @@ import numpy as np
 from design_envs.condo.catalogue import Catalogue
 from design_envs.condo.reader import catalogue_of, read_catalogue, with_tables
 from design_envs.condo.synthetic import synthetic_catalogue
+from design_envs.core.checks import one_of
 from design_envs.core.typed import typed
 from design_envs.tables import READING_LOG
 from design_envs.tables.table import table_of_columns
@@ -65,6 +66,7 @@ def load_catalogue(
     Example:
         `load_catalogue("house.csv", exclusions="exclusions.csv").metrics`
     """
+    one_of("decimal", decimal, [None, ".", ","])
     if isinstance(source, str) and source.lower() in ("edmonton", *LEVELS):
         source = LEVELS.get(source.lower()) or edmonton()
     if isinstance(source, Mapping):

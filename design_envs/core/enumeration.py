@@ -41,7 +41,7 @@ class StateTable:
         given, known = _plain(np.asarray(observations)), self._known
         shape = known.shape[1:]
         batch = given.shape[: given.ndim - len(shape)]
-        if given.shape != batch + shape or given.dtype.kind not in "biuf":
+        if given.shape != batch + shape or given.dtype.kind not in "iuf" + known.dtype.kind:
             raise ValueError(f"expected observations of shape {shape}, not {observations!r:.200}")
         rows = given.reshape(-1, *shape)
         places = np.searchsorted(self._keys(known), self._keys(rows), sorter=self._order)
@@ -71,7 +71,7 @@ class StateTable:
         return np.argsort(self._keys(self._known), kind="stable")
 
     def _keys(self, rows: Array) -> Array:
-        table = np.ascontiguousarray(rows, self._known.dtype).reshape(len(rows), -1)
+        table = np.ascontiguousarray(rows, self._known.dtype).reshape(len(rows), self._known[0].size)
         return table.view(f"V{self._known[0].nbytes}").reshape(-1)
 
 

@@ -100,7 +100,7 @@ class Flattening:
             values = given[..., span]
             if offsets is not None:
                 if np.any(np.count_nonzero(values, axis=-1) != len(offsets)):
-                    raise ValueError(f"a flat observation has a single 1 for each of {len(offsets)} entries")
+                    raise ValueError(f"a flat observation is one-hot in {len(offsets)} entries")
                 values = np.nonzero(values)[-1].reshape(-1, len(offsets)) + span.start - offsets
             field[...] = values.reshape(field.shape)
         return filled

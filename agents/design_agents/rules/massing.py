@@ -5,8 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from design_agents.agent import Env
 from design_agents.rules.greedy import best_allowed
 from design_agents.specialist import Specialist
+from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
 from design_envs.shading.tasks.massing import Massing
 
@@ -26,6 +28,12 @@ class PerimeterRule(Specialist):
         "early": [1.01, -0.27, -0.47, -0.08],
         "pairs": [0.51, -0.34, -0.33, 0.08, 0.05],
     }
+
+    def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
+        super().__init__(env, seed, **settings)
+        for name, usual in self.defaults.items():
+            if checks.numbers(name, self.settings[name], -1000, 1000).shape != (len(usual),):
+                checks.refuse(name, f"a list of {len(usual)} numbers", self.settings[name])
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         grid, rest = observations["grid"], observations["globals"].T[..., None, None]

@@ -5,10 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from design_agents.agent import Env
 from design_agents.rules.greedy import best_allowed
 from design_agents.specialist import Specialist
 from design_envs.condo.tasks.condo_synergy import CondoSynergy
 from design_envs.condo.tasks.synergy_rules import GAIN, INTERACTION, OPEN
+from design_envs.core import checks
 from design_envs.core.arrays import Array, Bools
 
 
@@ -24,6 +26,11 @@ class PartnerRule(Specialist):
     rule = stationary = True
     defaults: ClassVar[Mapping[str, Any]] = {"temperature": 0.5, "near": 1.2, "far": 0.7}
 
+    def __init__(self, env: Env, seed: int = 0, **settings: Any) -> None:
+        super().__init__(env, seed, **settings)
+        for name, least in ("temperature", 0.001), ("near", 0), ("far", 0):
+            checks.number(name, self.settings[name], least, 1000)
+
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
         nodes, places = observations["nodes"], len(self.task.action_nodes)
         gains = np.where(nodes[..., OPEN] > 0, nodes[..., GAIN], -1e6).astype(np.float64)
@@ -32,8 +39,8 @@ class PartnerRule(Specialist):
 
         def prospects(standings: Array) -> Array:
             by_component = standings.reshape(len(nodes), -1, places) / temperature
-            odds = np.exp(by_component - by_component.max(axis=2, keepdims=True))
-            chances = (odds / odds.sum(axis=2, keepdims=True)).reshape(gains.shape)
+            weights = np.exp(by_component - by_component.max(axis=2, keepdims=True))
+            chances = (weights / weights.sum(axis=2, keepdims=True)).reshape(gains.shape)
             chances[:, :places] = 0  # the choice on the table is the one being judged
             return np.asarray(
                 temperature * np.log1p(chances[rows, observations["neighbours"]] * boosts).sum(2)
