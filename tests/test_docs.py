@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import gymnasium
@@ -108,7 +109,9 @@ def test_the_blocks_run(source, empty_folder):
     assert ">>> " not in page, "write the session as a python block"
     run_blocks(page)
     for _, member in api_members(page):
-        run_blocks("\n".join(re.findall(r"```.*?```", inspect.getdoc(member) or "", re.S)))
+        run_blocks(
+            "\n".join(map(textwrap.dedent, re.findall(r" *```.*?```", inspect.getdoc(member) or "", re.S)))
+        )
 
 
 WITH_EXAMPLES = [

@@ -43,7 +43,11 @@ class Layer:
 
     @classmethod
     def massless(cls, resistance: float) -> "Layer":
-        """Insulation or an air gap, by its thermal resistance in m²K/W."""
+        """Insulation or an air gap, which holds no heat.
+
+        Args:
+            resistance: Its thermal resistance, in m²K/W.
+        """
         return cls(0.1, 0.1 / checks.number("a layer's resistance", resistance, 1e-3, 1000))
 
     @property
@@ -95,9 +99,11 @@ class Constructions:
 
     @classmethod
     def with_u_values(cls, wall: float = 0.36, roof: float = 0.25) -> "Constructions":
-        """The default constructions, with the insulation that gives these U-values in W/m²K.
+        """The default constructions, with the insulation that gives these U-values.
 
-        A soffit gets the roof's U-value.
+        Args:
+            wall: The wall's U-value, in W/m²K.
+            roof: The roof's, which a soffit gets too.
         """
         wall, roof = (
             checks.number(f"the {kind}'s U-value", value, 0.01, 5.5)

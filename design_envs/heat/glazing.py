@@ -38,9 +38,9 @@ _CURVES = {  # by U-value, then by solar heat gain coefficient; between them, in
 class DoublePane(Glass):
     """Two panes of uncoated glass with air between them, which heat follows pane by pane.
 
-    It stands in for a `Glass`, whose `u_value` and `shgc` are then not used.
-
     Args:
+        u_value, shgc: Those of a `Glass`, for which it stands in. They are not used.
+        transmittance: The share of visible light that passes, as in a `Glass`.
         solar_transmittance: That of one pane, at normal incidence.
         gap: The width of the air gap, in metres.
     """

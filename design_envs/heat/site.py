@@ -42,5 +42,9 @@ class Site:
         self.shelter = np.interp(wind, steps, outer_films(usual)[WALL] / films)
 
     def wind_at(self, height: float) -> float:
-        """The year's mean wind speed over open country, to 0.1 m/s. Stations measure it at 10 m."""
+        """The year's mean wind speed over open country, to 0.1 m/s. Stations measure it at 10 m.
+
+        Args:
+            height: Above the ground, in metres.
+        """
         return round(float(self.wind_speed * (max(height, 0.5) / 10) ** 0.14), 1)

@@ -60,6 +60,10 @@ class Use:
             raise ValueError(f"heating_setpoint is above cooling_setpoint in hour {crossed.argmax()}")
 
     def hourly(self, name: str) -> Floats:
-        """One of the fields, for each hour of the year."""
+        """One of the fields, for each hour of the year.
+
+        Args:
+            name: The field's name.
+        """
         values = np.array(getattr(self, name), float, ndmin=1)
         return np.tile(values, -(-HOURS // len(values)))[:HOURS]

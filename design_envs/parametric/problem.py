@@ -48,6 +48,8 @@ class Problem:
 
     Example:
         ```python
+        from design_envs.parametric import Problem, Real
+
         box = Problem({"side": Real(1, 5)}, lambda side: side**3, {"volume": "max"})
         box.figures_of({"side": 2})  # {"volume": 8.0}
         ```

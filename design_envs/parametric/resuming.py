@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from design_envs._support.files import sha256
+from design_envs._support.files import RECEIPTS, sha256
 from design_envs._support.imports import is_ours
 from design_envs.core.arrays import Bools, Floats
 from design_envs.evolution.genome import REAL
@@ -39,7 +39,9 @@ class Session:
         self._began, self._problem = time.time(), problem
         self._journal = Journal(path)
         self._number: int | None = None
-        self._folder, self._seen = self._journal.path.resolve().parent, set[str]()
+        # Paths start from here. A kept journal's copy among the receipts holds them as the original does.
+        folder = self._journal.path.resolve().parent
+        self._folder, self._seen = folder.parent if folder.name == RECEIPTS else folder, set[str]()
         self._searched: set[Path] = set()
         known = problem.files_read | users_modules()
         layout = repr([problem.parameters, problem.figures])

@@ -182,7 +182,8 @@ def test_a_damaged_journal_is_never_misread():
     problem = Problem({"x": Integer(0, 7)}, lambda x: 1234.5678 * x)
     right = optimize(problem, journal="journal").history.figures
     whole, recovered = Path("journal").read_bytes(), set()
-    for place in np.flatnonzero(np.frombuffer(whole, np.uint8))[::-1][:500:4]:
+    in_a_result = whole.index(np.float64(1234.5678 * 3).tobytes())
+    for place in in_a_result, *np.flatnonzero(np.frombuffer(whole, np.uint8))[::-1][:500:4]:
         Path("journal").write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
         try:
             result = optimize(problem, journal="journal", trust_journal=True)

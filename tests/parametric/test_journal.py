@@ -197,9 +197,11 @@ def test_a_released_journal_opens_whole(name):
 
 
 def test_the_command_removes_only_its_own_journal(capsys):
+    Path("price.txt").write_text("2")
     Path("m.py").write_text(
-        "import os\nfrom design_envs.parametric import *\n"
-        "def f(x):\n    if x == 7 and os.path.exists('stop'): raise KeyboardInterrupt\n    return x\n"
+        "import os, pathlib\nfrom design_envs.parametric import *\n"
+        "def f(x):\n    if x == 7 and os.path.exists('stop'): raise KeyboardInterrupt\n"
+        "    return x * int(pathlib.Path('price.txt').read_text())\n"
         "p = Problem({'x': Integer(0, 39)}, f)"
     )
     words = "m.py", "--jobs", "0", "--out", "run.csv"

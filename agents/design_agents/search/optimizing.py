@@ -137,6 +137,8 @@ def optimize(
 
     Example:
         ```python
+        from design_agents.search import optimize
+
         optimize("cube", "hill-climbing", budget=300).best["parameters"]
         ```
     """

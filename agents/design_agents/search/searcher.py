@@ -35,6 +35,10 @@ class Searcher:
 
     Example:
         ```python
+        from design_agents.search import Searcher
+        from design_envs.parametric import load_problem
+
+        problem = load_problem("cuboids")
         searcher = Searcher(problem, "nsga2", budget=200)
         while len(genes := searcher.ask()):
             searcher.tell(problem.compute(genes))

@@ -60,7 +60,6 @@ class Parametric(Task):
     The optimum is the problem's own, or is found by enumeration; without one, results are raw. It is a bound
     if the front has more designs than the horizon has steps.
 
-    ## Info
     With `info=True`, `objectives/NAME` are the last design's, and `cost` is its violation. A design that
     failed has the problem's `worst`, and costs 1.
 
