@@ -116,6 +116,16 @@ except IndexError:
     assert [run(program, **each)[0] for each in switches] == ["python", "2", "checked", "python", "2"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no private temporary folder")
+def test_without_a_home_a_temporary_folder_serves_while_it_is_private(run, tmp_path):
+    (blocked := tmp_path / "a file").touch()  # which stops root as well
+    homeless = {"HOME": str(blocked), "XDG_CACHE_HOME": "", "NUMBA_CACHE_DIR": "", "TMPDIR": str(tmp_path)}
+    program = AS_OURS + "twice = kernel(lambda x: 2 * x)\nprint(twice(2), len(twice.stats.cache_hits))"
+    assert [run(program, **homeless), run(program, **homeless)] == [["4", "0"], ["4", "1"]]
+    (tmp_path / f"design-envs-{os.geteuid()}").chmod(0o777)
+    assert run(program, **homeless) == ["4", "0"]
+
+
 def test_a_users_code_is_never_stored(run, tmp_path):
     program = """
 import numba, sys

@@ -15,6 +15,8 @@ from design_envs.shading.massing.support import building_order
 from design_envs.shading.tasks.massing import Massing
 from design_envs.shading.tasks.massing_rules import ALLOWED, BUILDABLE, WEIGHTS
 
+_MOST_PLANS = 10_000  # that are kept for sites which come up again
+
 
 class _Builder(Specialist):
     task: Massing
@@ -30,14 +32,15 @@ class _Builder(Specialist):
         raise NotImplementedError
 
     def act(self, observations: Any, masks: Bools | None, starts: Bools) -> Array:
-        actions, plans = [], {}
+        actions = []
+        if len(self._plans) > _MOST_PLANS + len(starts):
+            self._plans.clear()
         for grid, rest in zip(observations["grid"], observations["globals"], strict=True):
             key = rest[WEIGHTS:].tobytes() + grid[BUILDABLE].tobytes()
             if key not in self._plans:
                 self._plans[key] = building_order(self.search(self.task.read(grid, rest)).form, grid.shape[3])
-            plans[key] = plan = self._plans[key]
+            plan = self._plans[key]
             actions.append(plan[grid[ALLOWED].ravel()[plan].argmax()])
-        self._plans = plans
         return np.array(actions)
 
 

@@ -16,6 +16,7 @@ BATCH_NUMBERS = 20_000_000  # of observations, over all the steps of a batch
 TRIALS = 14  # halvings; in a search, one step of the expert's in a thousand can be enough
 TRIAL_EPISODES = 200, 1000  # the least and the most
 TRIAL_BRIEFS = 10_000  # a generated task has far too many to list
+SEARCHED_BRIEFS = 8  # of those, where the expert runs a long search for each
 
 
 class Episode(NamedTuple):
@@ -114,7 +115,9 @@ def _briefs(env: DesignEnv, seeds: Ints) -> Ints:
 
 def middling_share(env: DesignEnv, expert: Expert) -> float:
     """The share of random actions that brings the expert's return halfway down to random play's."""
-    briefs: Any = [*map(int, env.episodes.brief_pool[: min(expert.most_briefs, TRIAL_BRIEFS)])]
+    pool = env.episodes.brief_pool
+    searches = isinstance(pool, range) and env.task.optimum_kind == "best known"
+    briefs: Any = [*map(int, pool[: min(expert.most_briefs, SEARCHED_BRIEFS if searches else TRIAL_BRIEFS)])]
     few = DesignEnv(**_readable(env, expert) | {"briefs": briefs})
     trials = list(batches(few, np.arange(np.clip(env.task.test_episodes, *TRIAL_EPISODES)), expert))
 

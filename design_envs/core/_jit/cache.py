@@ -4,9 +4,13 @@ Numba's own cache keeps an index that two processes can garble, and runs whateve
 """
 
 import contextlib
+import functools
 import hashlib
+import os
 import pickle
+import stat
 import sys
+import tempfile
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -53,10 +57,29 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def _path(self, codegen: Any) -> Path:
         compiler = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
         key = repr((self._function.__module__, self._function.__qualname__, compiler)).encode()
-        folder = numba.config.CACHE_DIR or platformdirs.user_cache_path("design-envs") / "kernels"
+        folder = numba.config.CACHE_DIR or _folder()
         return Path(
             folder, f"{self._function.__name__.strip('<>')}-{hashlib.sha256(key).hexdigest()[:24]}.nbc"
         )
+
+
+@functools.cache
+def _folder() -> Path:
+    """In the user's cache or, in a container without a home, among the temporary files."""
+    usual = platformdirs.user_cache_path("design-envs") / "kernels"
+    with contextlib.suppress(OSError):
+        usual.mkdir(parents=True, exist_ok=True)
+        return usual
+    with contextlib.suppress(OSError):
+        if sys.platform != "win32":
+            (private := Path(tempfile.gettempdir(), f"design-envs-{os.geteuid()}")).mkdir(
+                0o700, exist_ok=True
+            )
+            found = private.lstat()
+            # What lies in it is run, so nobody else may have made it or be able to write to it.
+            if stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid() and not found.st_mode & 0o077:
+                return private
+    return usual
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
