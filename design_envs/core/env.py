@@ -59,26 +59,27 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
         Returns:
             The first observation, and the info.
         """
-        briefs = self._requested_briefs(options)
+        briefs = None if options is None else self._requested_briefs(options)
         if seed is not None:
             self.episodes.seed([seed])
             super().reset(seed=int(seed))
-        elif self.np_random is not self._stream_source:
+        elif self._np_random is None or self._np_random is not self._stream_source:
             # Gymnasium marks with -1 a generator that the user assigned to `np_random`.
             own = self.np_random_seed
             self.episodes.seed([own if own >= 0 else int(self.np_random.integers(2**63))])
         self._stream_source = self._np_random
-        return self._present(*self.episodes.start(None, briefs))
+        return self._present(*self.episodes.start(None, briefs, self._outputs))
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        if type(action) in _WHOLE_NUMBERS and self.episodes.masked and -(2**62) < action < 2**62:
-            actions: Any = self._action
-            actions[0] = action
+        episodes = self.episodes
+        if type(action) in _WHOLE_NUMBERS and episodes.masked and -(2**62) < action < 2**62:
+            self._action[0] = action
+            outputs = episodes.advance(self._action, STEP, self._outputs)
         else:
-            actions = action[None] if type(action) is np.ndarray else [action]
-        observations, rewards, terminations, truncations, masks = self.episodes.step(
-            actions, STEP, self._outputs
-        )
+            outputs = episodes.step(
+                action[None] if type(action) is np.ndarray else [action], STEP, self._outputs
+            )
+        observations, rewards, terminations, truncations, masks = outputs
         observation, info = self._present(observations, masks)
         reward = rewards.item() if rewards.ndim == 1 else rewards.flatten()
         return observation, reward, terminations.item(), truncations.item(), info
@@ -91,14 +92,14 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
         if self.reports:
             info |= {name: column.tolist()[0] for name, column in self.values().items()}
         if self._packs or observations.ndim > 2:
-            if observations is self._outputs[0] and self._parts:
+            if self._parts:
                 return {key: part.copy() for key, part in self._parts}, info
             return self.pack(observations.copy()[0], masks[0]), info
         return observations.item() if observations.ndim == 1 else observations.flatten(), info
 
     @functools.cached_property
     def _parts(self) -> list[tuple[str, Array]]:
-        """Views of a step's observation, if it is a plain `Dict` of arrays. Unpacking outlasts a step."""
+        """Views of the observation, if it is a plain `Dict` of arrays. Unpacking outlasts a step."""
         space = self.episodes.observation_space
         if self.mask_key or self._flattening or not isinstance(space, spaces.Dict):
             return []

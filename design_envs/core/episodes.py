@@ -67,7 +67,10 @@ class Episodes:
 
     def _bind(self) -> None:
         self.no_actions = np.zeros(self._action_shape, self._action_dtype)
-        self._steady = self._steady_arguments(self.brief_pool)
+        self._steady, self._evaluates = (
+            self._steady_arguments(self.brief_pool),
+            self.task.evaluate is not None,
+        )
         advance = loop.loop_for(self.task, self.indexed, self._observed, self._mask_shape[1])
         with compiling(self.task):
             self._advance = entry_point(
@@ -78,8 +81,9 @@ class Episodes:
 
     def _steady_arguments(self, pool: BriefPool) -> tuple[Any, ...]:
         listed = np.array([pool.start]) if isinstance(pool, range) else pool
+        bounds = np.array(bounds_of(self.task.action_space))  # as one array, since each costs time to pass
         rows = (self.states, cells_of(self.states), self.streams, self.clocks, self.briefs, self._order)
-        return (self.task.data, self.horizon, listed, len(pool), *bounds_of(self.task.action_space), *rows)
+        return (self.task.data, self.horizon, listed, len(pool), bounds, *rows)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_advance", "_steady")}
@@ -110,7 +114,9 @@ class Episodes:
         given = {i: checks.seed(seed, "a seed") for i, seed in enumerate(seeds) if seed is not None}
         self.streams[list(given)] = new_streams(given.values())
 
-    def start(self, chosen: Bools | None = None, brief_pool: BriefPool | None = None) -> tuple[Array, Array]:
+    def start(
+        self, chosen: Bools | None = None, brief_pool: BriefPool | None = None, outputs: Outputs | None = None
+    ) -> tuple[Array, Array]:
         """Start the chosen episodes (by default all) afresh. Returns every observation and mask."""
         if meter.current.counting:
             self._pay(np.ones(self.size, np.bool_) if chosen is None else chosen, _RESET, _STEP)
@@ -121,7 +127,7 @@ class Episodes:
         else:
             raise ResetNeeded("reset every environment before you reset some of them")
         self.started = True
-        outputs = self.new_outputs()
+        outputs = outputs or self.new_outputs()
         steady = self._steady if brief_pool is None else self._steady_arguments(brief_pool)
         self._advance(loop.START_CHOSEN, steady, self.no_actions, *outputs)
         return outputs[0], outputs[4]
@@ -145,9 +151,11 @@ class Episodes:
             actions = self._convert(actions)
         if not self.started:
             self.require_start()
-        if outputs is None:
-            outputs = self.new_outputs()
-        if meter.current.counting or self.task.evaluate is not None:
+        return self.advance(actions, job, outputs or self.new_outputs())
+
+    def advance(self, actions: Array, job: int, outputs: Outputs) -> Outputs:
+        """`step`, for a contiguous array of actions that is known to have the right shape and type."""
+        if meter.current.counting or self._evaluates:
             self._raise_for(self._advance(loop.CHECK_ONLY, self._steady, actions, *outputs), actions)
             moving = self.clocks >= 0
             if job == loop.STEP and not moving.all():
@@ -183,6 +191,7 @@ class Episodes:
 
     def _raise_for(self, verdict: int, actions: Array) -> None:
         if verdict == loop.NEEDS_RESET:
+            self.require_start()
             raise ResetNeeded("the episode has ended: call reset() before the next step")
         if verdict != loop.DONE:
             where = f" of environment {verdict}" if self.size > 1 else ""

@@ -57,7 +57,7 @@ def _order_by_action(actions: Ints, lowest: int, highest: int, order: Ints) -> N
 
 def _advance(
     job: int,
-    steady: tuple[Any, int, Ints, int, Array, Array, Array, Array, Array, Ints, Ints, Ints],
+    steady: tuple[Any, int, Ints, int, Array, Array, Array, Array, Ints, Ints, Ints],
     actions: Array,
     observations: Array,
     rewards: Array,
@@ -66,7 +66,8 @@ def _advance(
     masks: Array,
 ) -> int:
     # Tests of `ndim` cost nothing: numba settles them when it compiles.
-    data, horizon, pool, pool_size, lowest, highest, states, cells, streams, clocks, briefs, order = steady
+    data, horizon, pool, pool_size, bounds, states, cells, streams, clocks, briefs, order = steady
+    lowest, highest = bounds[0], bounds[1]
     if job != START_CHOSEN:
         stray = DONE
         if actions.ndim == 1:

@@ -72,9 +72,8 @@ def _folder() -> Path:
         return usual
     with contextlib.suppress(OSError):
         if sys.platform != "win32":
-            (private := Path(tempfile.gettempdir(), f"design-envs-{os.geteuid()}")).mkdir(
-                0o700, exist_ok=True
-            )
+            private = Path(tempfile.gettempdir(), f"design-envs-{os.geteuid()}")
+            private.mkdir(0o700, exist_ok=True)
             found = private.lstat()
             # What lies in it is run, so nobody else may have made it or be able to write to it.
             if stat.S_ISDIR(found.st_mode) and found.st_uid == os.geteuid() and not found.st_mode & 0o077:
