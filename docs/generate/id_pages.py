@@ -36,6 +36,11 @@ FURTHER_READING = {
     "ShadedRoom": "[the room](room.md), [weather](weather.md)",
     "Parametric": "[your own model](own-model.md), [the built-in problems](own-model.md#built-in-problems)",
 }
+_SCORES = """These are mean [scores](statistics.md) of the [shipped runs](benchmarks.md#baselines), with their
+range where it passes 0.02. Random play scores 0, and the optimum 1. An agent marked \\* reads the model.
+
+"""
+_NO_SCORES = "No runs of this task are shipped. [The challenge suite](challenges.md) scores it from greedy.\n"
 
 
 def id_page(name: str) -> str:
@@ -68,10 +73,7 @@ print(env.render())
 
 ## Baselines
 
-These are mean [scores](statistics.md) of the [shipped runs](benchmarks.md#baselines), with their
-range where it passes 0.02. Random play scores 0, and the optimum 1. An agent marked \\* reads the model.
-
-{"".join(_baselines(name))}
+{_SCORES + scores if (scores := "".join(_baselines(name))) else _NO_SCORES}
 See also {reading}.
 """
     here = next(source for source in SOURCES if SOURCES[source] == name).parent
