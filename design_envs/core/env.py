@@ -87,7 +87,6 @@ class DesignEnv(TaskHost, gymnasium.Env[Any, Any]):
     def _present(self, observations: Array, masks: Array) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        # `flatten` copies the one row in a single call, which is a tenth of a step.
         info = {"action_mask": masks.flatten()} if self.episodes.masked else {}
         if self.reports:
             info |= {name: column.tolist()[0] for name, column in self.values().items()}

@@ -67,10 +67,8 @@ class Episodes:
 
     def _bind(self) -> None:
         self.no_actions = np.zeros(self._action_shape, self._action_dtype)
-        self._steady, self._evaluates = (
-            self._steady_arguments(self.brief_pool),
-            self.task.evaluate is not None,
-        )
+        self._steady = self._steady_arguments(self.brief_pool)
+        self._evaluates = self.task.evaluate is not None
         advance = loop.loop_for(self.task, self.indexed, self._observed, self._mask_shape[1])
         with compiling(self.task):
             self._advance = entry_point(
